@@ -2,8 +2,9 @@
 
 import sqlite3
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -26,10 +27,7 @@ class Database:
         self.url = _parsed(url)
         self.sqlite = self.url.get_backend_name() == "sqlite"
         self._turn = threading.Lock()  # SQLite's own lock is polled, so waiting for it is slow and unfair
-        postgres = {
-            "pool_pre_ping": True,
-            "connect_args": {"connect_timeout": 3, "tcp_user_timeout": 10_000, "client_encoding": "utf8"},
-        }
+        postgres = {"connect_timeout": 3, "tcp_user_timeout": 10_000, "client_encoding": "utf8"}
         try:
             self.engine = sa.create_engine(
                 self.url,
@@ -38,7 +36,7 @@ class Database:
                 pool_size=8,
                 max_overflow=24,
                 pool_timeout=PATIENCE,
-                **({"connect_args": {"timeout": PATIENCE}} if self.sqlite else postgres),
+                connect_args={"timeout": PATIENCE} if self.sqlite else postgres,
             )
         except ModuleNotFoundError as error:
             raise WrongCall('PostgreSQL needs the `postgres` extra: in a clone, pip install ".[postgres]".') from error
@@ -47,9 +45,20 @@ class Database:
     def __str__(self) -> str:
         return str(self.url.database if self.sqlite else self.url.set(query={}))  # a URL prints without its password
 
+    def rows(self, query: sa.Executable, parameters: dict[str, Any]) -> list[sa.Row[Any]]:
+        """The answer to a query that changes nothing."""
+        with self._borrowed() as db:
+            return list(_first(db, partial(db.execute, query, parameters)))
+
     @contextmanager
-    def connect(self) -> Iterator[sa.Connection]:
-        """Each statement stands alone."""
+    def connect(self, opening: str = "SELECT 1") -> Iterator[sa.Connection]:
+        """Each statement stands alone, unless `opening` begins a transaction."""
+        with self._borrowed() as db:
+            _first(db, partial(db.exec_driver_sql, opening)).close()
+            yield db
+
+    @contextmanager
+    def _borrowed(self) -> Iterator[sa.Connection]:
         try:
             with self.engine.connect() as db:
                 yield db
@@ -59,12 +68,9 @@ class Database:
             cause = str(getattr(error, "orig", error)).partition("\n")[0]
             raise Unavailable(f"{self}: the database cannot be used ({cause}). Check it, and try again.") from error
 
-    @contextmanager
-    def snapshot(self) -> Iterator[sa.Connection]:
+    def snapshot(self) -> AbstractContextManager[sa.Connection]:
         """All statements see the same moment."""
-        with self.connect() as db:
-            db.exec_driver_sql("BEGIN" if self.sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ")
-            yield db
+        return self.connect("BEGIN" if self.sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ")
 
     @contextmanager
     def write(self) -> Iterator[sa.Connection]:
@@ -72,9 +78,8 @@ class Database:
         if not self._turn.acquire(timeout=PATIENCE):
             raise Unavailable(f"{self}: the database is busy. Try again.")
         try:
-            with self.connect() as db:
-                begin = "BEGIN IMMEDIATE" if self.sqlite else f"BEGIN; SELECT pg_advisory_xact_lock({_WRITERS})"
-                db.exec_driver_sql(begin)
+            begin = "BEGIN IMMEDIATE" if self.sqlite else f"BEGIN; SELECT pg_advisory_xact_lock({_WRITERS})"
+            with self.connect(begin) as db:
                 yield db
                 db.commit()
         finally:
@@ -127,6 +132,17 @@ class Database:
 
     def close(self) -> None:
         self.engine.dispose()
+
+
+def _first[T](db: sa.Connection, statement: Callable[[], T]) -> T:
+    """Run again if the database restarted while the connection lay in the pool. A ping would cost every use a trip."""
+    try:
+        return statement()
+    except exc.DBAPIError as error:
+        if not error.connection_invalidated:
+            raise
+    db.rollback()
+    return statement()
 
 
 def _parsed(url: str | Path) -> sa.URL:

@@ -63,8 +63,7 @@ class Store:
         return self.keyring.unseal(sealed, context(column, signer))
 
     def rows(self, query: sa.Executable, **parameters: Any) -> list[sa.Row[Any]]:
-        with self.database.connect() as db:
-            return list(db.execute(query, parameters))
+        return self.database.rows(query, parameters)
 
     @contextmanager
     def write(self) -> Iterator[Transaction]:
