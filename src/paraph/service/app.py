@@ -78,7 +78,7 @@ def create_app(registry: Registry, settings: ServiceSettings | None = None, judg
         telemetry={"logs": False, "tracing": False, "metrics": False},  # they would quote ids and uploads
     )
     threads = anyio.CapacityLimiter(settings.threads)
-    recorder = Recorder(registry, backlog=2 * (settings.workers if judges else settings.threads))
+    recorder = Recorder(registry, settings.workers if judges else settings.threads)
     app.state.service = service = Service(registry, settings, Metrics(), recorder, threads, judges)
     app.add_middleware(Gate, registry=registry, settings=settings, metrics=service.metrics)
     for module in pkgutil.iter_modules(routes.__path__):

@@ -2,19 +2,16 @@
 
 import asyncio
 import gc
-from concurrent.futures import BrokenExecutor
 from dataclasses import asdict
 from functools import cache, partial
 from typing import Any
 
-import anyio
 import cv2
 import numpy as np
 
-from paraph.batch.workers import Processes
 from paraph.methods.default import Default
 from paraph.registry import Attempt, Registry, Settings
-from paraph.registry.errors import Unavailable
+from paraph.service.workers import Workers
 from paraph.signature import Scan
 
 
@@ -23,22 +20,19 @@ class Judges:
 
     def __init__(self, settings: Settings, count: int) -> None:
         """Returns once the workers are ready."""
-        self._settings, self._processes = settings, Processes(count)
-        self._turns = anyio.CapacityLimiter(2 * count)  # so that each worker has its next task at hand
-        for ready in [self._processes.start(partial(_prepare, settings)) for _ in range(count)]:
-            ready()
+        self._settings, self._workers = settings, Workers(count, preload=[__name__])
+
+        async def prepare() -> None:
+            await asyncio.gather(*(self._workers.run(partial(_prepare, settings)) for _ in range(count)))
+
+        asyncio.run(prepare())
 
     async def attempt(self, *args: Any, **kwargs: Any) -> Attempt:
         """As `Registry.attempt`."""
-        async with self._turns:
-            outcome = self._processes.submit(partial(_attempt, self._settings, *args, **kwargs))
-            try:
-                return await asyncio.wrap_future(outcome)
-            except BrokenExecutor as error:
-                raise Unavailable("A worker process died, and is being replaced.") from error
+        return await self._workers.run(partial(_attempt, self._settings, *args, **kwargs))
 
     def close(self) -> None:
-        self._processes.close()
+        self._workers.close()
 
 
 def load_network() -> None:

@@ -1,27 +1,27 @@
 """Under load, verdicts share commits, so that neither the disk nor a transaction's fixed cost sets the pace."""
 
 from collections.abc import Awaitable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import anyio
 
 from paraph.registry import Attempt, RecordedVerdict, Registry
 
 LINGER = 0.05
-"""The most seconds that a verdict waits for others to share its commit."""
+"""The most seconds that a commit waits for more verdicts."""
 
 
 @dataclass
 class _Waiting:
     attempt: Attempt
     outcome: RecordedVerdict | Exception | None = None
-    done: anyio.Event = field(default_factory=anyio.Event)
 
 
 class Recorder:
-    def __init__(self, registry: Registry, backlog: int) -> None:
-        """While more than `backlog` signatures are still to be judged, waiting leaves no core idle."""
-        self._registry, self._backlog, self._judging = registry, backlog, 0
+    def __init__(self, registry: Registry, judges: int) -> None:
+        """`judges` is how many signatures can be judged at once."""
+        self._registry, self._judges, self._judging = registry, judges, 0
+        self._judged = anyio.Event()
         self._turn = anyio.Lock(fast_acquire=True)
         self._waiting: list[_Waiting] = []
 
@@ -32,18 +32,23 @@ class Recorder:
             own = _Waiting(await judging)
         finally:
             self._judging -= 1
+            self._judged.set()
         self._waiting.append(own)
-        if self._judging > self._backlog:
-            with anyio.move_on_after(LINGER):
-                await own.done.wait()
-        if own.outcome is None:
-            async with self._turn:
-                if own.outcome is None:
-                    await self._commit()
+        async with self._turn:
+            if own.outcome is None:
+                await self._linger()
+                await self._commit()
         if isinstance(own.outcome, Exception):
             raise own.outcome
         assert own.outcome
         return own.outcome
+
+    async def _linger(self) -> None:
+        """Until a judge would be idle, or half of those in hand are judged. The rest are judged during the commit."""
+        with anyio.move_on_after(LINGER):
+            while self._judging >= self._judges and self._judging > len(self._waiting):
+                self._judged = anyio.Event()
+                await self._judged.wait()
 
     async def _commit(self) -> None:
         group, self._waiting = self._waiting, []
@@ -54,4 +59,3 @@ class Recorder:
             outcomes = [error] * len(group)
         for each, outcome in zip(group, outcomes, strict=True):
             each.outcome = outcome
-            each.done.set()
