@@ -5,7 +5,7 @@ import io
 import os
 from compression import zstd
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -66,11 +66,17 @@ def label(name: str) -> str:
 
 def pack(signature: Scan | Trace) -> bytes:
     """Plain arrays under Zstandard, which is several times as quick as PNG and no larger."""
-    arrays: dict[str, Any] = {"ink": signature.ink} if isinstance(signature, Scan) else signature.arrays()
-    np.savez(buffer := io.BytesIO(), allow_pickle=False, **arrays)
+    buffer = io.BytesIO()
+    if isinstance(signature, Scan):  # an archive around its one array would take as long as compressing it
+        np.save(buffer, signature.ink, allow_pickle=False)
+    else:
+        np.savez(buffer, allow_pickle=False, **signature.arrays())
     return zstd.compress(buffer.getvalue(), level=1)
 
 
 def unpack(data: bytes) -> Scan | Trace:
-    with np.load(io.BytesIO(zstd.decompress(data)), allow_pickle=False) as arrays:
+    arrays = np.load(io.BytesIO(zstd.decompress(data)), allow_pickle=False)
+    if isinstance(arrays, np.ndarray):
+        return Scan(arrays)
+    with arrays:
         return Scan(arrays["ink"]) if "ink" in arrays else Trace(**arrays)
