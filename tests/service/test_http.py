@@ -296,3 +296,36 @@ def test_another_region_is_another_request(admin, registry):
         sent = files(signed(ANA, 10)) + files(signed(ANA, 0), field="ref")
         replies = [admin.post(url, files=sent, data={"region": f"0,0,{side},9000"}) for side in (9000, 9000, 9001)]
         assert [reply.status_code for reply in replies] == [200, 200, 409]
+
+
+@pytest.mark.parametrize(
+    ("signer", "content", "repeat"),
+    [("ana", 1, False), ("ana", 0, True), ("nobody", 1, False), ("ana", None, False)],
+    ids=["a verdict", "a retry", "an unknown signer", "a bad file"],
+)
+def test_a_key_that_was_just_revoked_elsewhere_gets_no_answer(client, registry, monkeypatch, signer, content, repeat):
+    monkeypatch.setattr("paraph.service.callers.MEMORY", 3600)  # however slow the machine is
+    kim, once = client("client", "kim"), {"Idempotency-Key": "1"}
+    assert kim.post("/v1/signers/ana/verify", files=files(genuine(0)), headers=once).status_code == 200
+    with paraph.Registry() as elsewhere:
+        elsewhere.keys.revoke("kim")
+    before, sent = registry.audit.check(), files(b"" if content is None else genuine(content))
+    refused = kim.post(f"/v1/signers/{signer}/verify", files=sent, headers=once if repeat else {})
+    assert (problem(refused), refused.headers["WWW-Authenticate"]) == ((401, "unauthorized"), "Bearer")
+    assert registry.audit.check() == before
+
+
+def test_a_verdict_is_on_the_signer_as_they_are_now(admin):
+    assert submit(admin, genuine(0)).json()["references"] == 5
+    with paraph.Registry() as elsewhere:
+        elsewhere.signers.enroll("ana", [signed(ANA, 5)])
+        verdict = submit(admin, genuine(1)).json()
+        assert (verdict["references"], verdict["entry"]) == (6, elsewhere.audit.check()[0])
+        assert "replay" not in [reason["code"] for reason in verdict["reasons"]]
+
+        elsewhere.signers.delete("ana")
+        assert problem(submit(admin, b"")) == (404, "not_found")
+        elsewhere.signers.enroll("ana", known(BEN, 3))
+        assert submit(admin, signed(BEN, 9)).json()["references"] == 3
+        elsewhere.signers.delete("ana")
+        assert problem(submit(admin, signed(BEN, 10))) == (404, "not_found")

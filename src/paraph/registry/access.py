@@ -7,13 +7,14 @@ import sqlalchemy as sa
 
 from paraph.errors import WrongCall
 from paraph.registry import tables
-from paraph.registry.errors import Conflict, NotFound
+from paraph.registry.errors import Conflict, NotFound, Unauthorized
 from paraph.registry.records import ApiKey, Caller, Role, checked_name, storable
 from paraph.registry.store import Store, adapter
 
 _keys = tables.api_keys.c
 _live = _keys.revoked.is_(None)
-_HOLDER = sa.select(_keys.name, _keys.role).where(_keys.hash == sa.bindparam("hash"), _live)
+IN_USE = sa.exists().where(_keys.id == sa.bindparam("key_id"), _live)
+_HOLDER = sa.select(_keys.id, _keys.name, _keys.role).where(_keys.hash == sa.bindparam("hash"), _live)
 
 
 class ApiKeys:
@@ -58,7 +59,11 @@ class ApiKeys:
     def holder(self, key: str) -> Caller | None:
         """Who calls with `key`, unless it is unknown or revoked."""
         rows = self._store.rows(_HOLDER, hash=_hash(key))
-        return Caller(rows[0].name, Role(rows[0].role)) if rows else None
+        return Caller(rows[0].name, Role(rows[0].role), key_id=rows[0].id) if rows else None
+
+
+def no_key() -> Unauthorized:
+    return Unauthorized("Send a key in use as `Authorization: Bearer KEY`. `paraph keys create` makes one.")
 
 
 def _hash(key: str) -> str:

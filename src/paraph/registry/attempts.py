@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from functools import cache, partial
+from typing import Any, NamedTuple, Self
 
 import sqlalchemy as sa
 
 from paraph.decision.policy import Decision, Policy
 from paraph.evidence import Evidence
 from paraph.registry import sketches, tables
+from paraph.registry.access import IN_USE, no_key
 from paraph.registry.inputs import digest_of, label, pack
 from paraph.registry.records import Caller, RecordedVerdict, Role, checked_name, extended, timestamp
-from paraph.registry.signers import no_signer
+from paraph.registry.signers import no_signer, outdated
 from paraph.registry.store import Transaction, jsonable
 from paraph.results import Reason, Verdict
 
@@ -28,15 +30,14 @@ type Where = tuple[int | None, Sequence[int] | None]
 _rows = tables.attempts.c
 _theirs = _rows.signer == sa.bindparam("signer")
 _same = _theirs & (_rows.fingerprint == sa.bindparam("fingerprint"))
-_KNOWN = sa.select(
-    sa.exists().where(tables.signers.c.id == sa.bindparam("signer")),
-    sa.select(_rows.time).where(_same).limit(1).scalar_subquery(),
+_STANDING = sa.select(
+    sa.select(tables.signers.c.revision).where(tables.signers.c.id == sa.bindparam("signer")).label("revision"),
+    sa.select(_rows.time).where(_same).limit(1).correlate(None).label("repeated"),
+    IN_USE.label("key_in_use"),
 )
+_LATEST = _STANDING.add_columns(_rows.time, _rows.failed, _rows.sketch).where(_theirs).order_by(_rows.id.desc())
 _SEEN = sa.select(_rows.id, _rows.flags).where(_same, _rows.item == sa.bindparam("item"))
-_LATEST = sa.select(_rows.time, _rows.failed, _rows.sketch).where(_theirs).order_by(_rows.id.desc())
-_LATEST = _LATEST.limit(sa.bindparam("count"))
 _QUEUED = sa.select(tables.reviews.c.id).where(tables.reviews.c.id == sa.bindparam("id"))
-_INSERT = {table: table.insert() for table in (tables.attempts, tables.reviews, tables.pictures)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +58,8 @@ class Attempt:
     passed: bool
     """Whether it is good enough to end a run of failed tries."""
     where: Where = (None, None)
+    presumed: int | None = None
+    """The revision of the template, if it was judged against one that may have been outdated."""
 
     @classmethod
     def of(
@@ -87,21 +90,51 @@ def _accepted_by_default(evidence: Evidence) -> bool:
     return scale is not None and scale.thresholds(Policy(), evidence.tries).decide(evidence.score) is Decision.ACCEPT
 
 
+class _History(NamedTuple):
+    revision: int | None
+    """The signer's. None if they are gone."""
+    repeated: str | None
+    """When this very signature came before."""
+    key_in_use: bool
+    latest: Sequence[sa.Row[Any]]
+
+
 def record(transaction: Transaction, attempt: Attempt) -> RecordedVerdict:
     """Raises, if at all, before it has written anything."""
-    request = "verify", attempt.signer, attempt.digest, attempt.verdict.policy, attempt.where
-    return transaction.once(attempt.caller, request, RecordedVerdict, lambda: _record(transaction, attempt))
-
-
-def _record(transaction: Transaction, attempt: Attempt) -> RecordedVerdict:
-    db, signer, signing = transaction.db, attempt.signer, transaction.signing
+    signing = transaction.signing
     item = attempt.item and signing.hash(attempt.item)
-    keys = {"signer": signer, "fingerprint": signing.hash(attempt.fingerprint), "item": item}
-    enrolled, repeated = db.execute(_KNOWN, keys).one()
-    if not enrolled:
+    keys = {"signer": attempt.signer, "fingerprint": signing.hash(attempt.fingerprint), "item": item}
+    history = _history(transaction, keys | {"key_id": attempt.caller.key_id})
+    if attempt.caller.key_id and not history.key_in_use:
+        raise no_key()
+    if attempt.presumed not in (None, history.revision):
+        raise outdated(attempt.signer)
+    request = "verify", attempt.signer, attempt.digest, attempt.verdict.policy, attempt.where
+    work = partial(_record, transaction, attempt, keys, history)
+    return transaction.once(attempt.caller, request, RecordedVerdict, work)
+
+
+def _history(transaction: Transaction, keys: dict[str, Any]) -> _History:
+    """One query tells it all, except at a signer's first try."""
+    transaction.catch_up(keys["signer"])
+    count = max(transaction.store.settings.max_failures, RECENT)
+    latest = transaction.db.execute(_latest(count), keys).all()
+    standing = latest[0] if latest else transaction.db.execute(_STANDING, keys).one()
+    return _History(standing.revision, standing.repeated, standing.key_in_use, latest)
+
+
+@cache
+def _latest(count: int) -> sa.Executable:
+    """With the count as a parameter, PostgreSQL would plan the query anew each time."""
+    return _LATEST.limit(sa.literal_column(str(count)))
+
+
+def _record(transaction: Transaction, attempt: Attempt, keys: dict[str, Any], history: _History) -> RecordedVerdict:
+    db, signer = transaction.db, attempt.signer
+    if history.revision is None:
         raise no_signer(signer)
-    seen = db.execute(_SEEN, keys).first() if item and repeated else None
-    flags = [Reason(**flag) for flag in seen.flags] if seen else _flags(transaction, attempt, repeated)
+    seen = db.execute(_SEEN, keys).first() if attempt.item and history.repeated else None
+    flags = [Reason(**flag) for flag in seen.flags] if seen else _flags(transaction, attempt, history)
     verdict = _ruled(attempt.verdict, flags, transaction.store.settings.review_rejections)
 
     entry = transaction.log("verdict", attempt.caller, signer, **audited(verdict, attempt.digest))
@@ -114,7 +147,7 @@ def _record(transaction: Transaction, attempt: Attempt) -> RecordedVerdict:
             "flags": [flag.to_dict() for flag in flags],
             "sketch": transaction.seal(_rows.sketch, signer, attempt.sketch),
         }
-        db.execute(_INSERT[tables.attempts], keys | row)
+        transaction.add(tables.attempts, keys | row)
     doubtful = verdict.decision is Decision.REVIEW
     if doubtful and not (seen and db.scalar(_QUEUED, {"id": number})):
         _queue(transaction, attempt, verdict, number)
@@ -127,12 +160,10 @@ def audited(verdict: Verdict, digest: str) -> dict[str, Any]:
     return kept | {"reasons": [reason.code for reason in verdict.reasons], "digest": digest}
 
 
-def _flags(transaction: Transaction, attempt: Attempt, repeated: str | None) -> list[Reason]:
-    settings = transaction.store.settings
-    count = max(settings.max_failures, 0 if repeated else RECENT)
-    latest = transaction.db.execute(_LATEST, {"signer": attempt.signer, "count": count}).all()
+def _flags(transaction: Transaction, attempt: Attempt, history: _History) -> list[Reason]:
+    settings, latest = transaction.store.settings, history.latest
     flags = []
-    if when := repeated or _copied(transaction, attempt, latest):
+    if when := history.repeated or _copied(transaction, attempt, latest):
         message = f"This very signature was submitted before, on {when[:10]}. Nobody signs twice exactly alike."
         flags.append(Reason("replay", message))
     since = timestamp(hours=-settings.failure_hours)
@@ -163,7 +194,7 @@ def _queue(transaction: Transaction, attempt: Attempt, verdict: Verdict, number:
     signer, time = attempt.signer, transaction.time
     review = {"id": number, "signer": signer, "file": attempt.file, "digest": attempt.digest, "open": True}
     review |= {"submitted": time, "submitted_by": attempt.caller.name, "verdict": jsonable(verdict)}
-    transaction.db.execute(_INSERT[tables.reviews], review)
+    transaction.add(tables.reviews, review)
     sealed = transaction.seal(tables.pictures.c.signature, signer, attempt.picture)
     picture = {"review": number, "signer": signer, "time": time, "signature": sealed}
-    transaction.db.execute(_INSERT[tables.pictures], picture)
+    transaction.add(tables.pictures, picture)

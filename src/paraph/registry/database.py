@@ -34,6 +34,7 @@ class Database:
                 isolation_level="AUTOCOMMIT",  # transactions are begun by hand, since the two differ in how
                 hide_parameters=True,
                 pool_size=8,
+                pool_use_lifo=True,  # the connection last used has its statements prepared and its pages at hand
                 max_overflow=24,
                 pool_timeout=PATIENCE,
                 connect_args={"timeout": PATIENCE} if self.sqlite else postgres,

@@ -15,6 +15,18 @@ class Conflict(ParaphError):
     code = "conflict"
 
 
+class Outdated(ParaphError):
+    """A signature was judged against a template that has changed since. It must be judged again."""
+
+    code = "conflict"
+
+
+class Unauthorized(ParaphError):
+    """The caller's key is unknown or revoked."""
+
+    code = "unauthorized"
+
+
 class Forbidden(ParaphError):
     """The caller's role does not allow it."""
 

@@ -39,6 +39,8 @@ class Caller:
     role: Role = Role.ADMIN
     idempotency_key: str | None = None
     """A write that this caller repeats under the same key happens once, and gives its first answer again."""
+    key_id: str | None = None
+    """The service's key with which they call. Once it is revoked, no verdict of theirs on a signer is recorded."""
 
 
 @dataclass(frozen=True, kw_only=True)

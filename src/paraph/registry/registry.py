@@ -9,7 +9,7 @@ from typing import Any, Self
 from paraph import api
 from paraph.decision.calibration import Calibration
 from paraph.decision.policy import Policy
-from paraph.errors import WrongCall, naming
+from paraph.errors import ParaphError, WrongCall, naming
 from paraph.evidence import Evidence, Questioned
 from paraph.extraction import extract
 from paraph.files import PathLike
@@ -20,14 +20,14 @@ from paraph.registry import attempts, upkeep
 from paraph.registry.access import ApiKeys
 from paraph.registry.attempts import Attempt
 from paraph.registry.audit import Audit
-from paraph.registry.errors import Conflict, NotFound
+from paraph.registry.errors import Conflict, NotFound, Outdated, Unauthorized
 from paraph.registry.gallery import Gallery
 from paraph.registry.inputs import Input, item_of
 from paraph.registry.mandates import Mandates
 from paraph.registry.records import Caller, RecordedVerdict
 from paraph.registry.reviews import Reviews
 from paraph.registry.settings import Settings
-from paraph.registry.signers import Signers
+from paraph.registry.signers import Signers, outdated
 from paraph.registry.store import Store
 from paraph.results import Candidate, Verdict
 from paraph.signature import Box
@@ -98,27 +98,40 @@ class Registry:
         return recorded
 
     def attempt(
-        self, questioned: Source, signer: str, *, by: Caller | None = None, **how: Any
+        self, questioned: Source, signer: str, *, by: Caller | None = None, presuming: bool = False, **how: Any
     ) -> tuple[Attempt, Evidence]:
-        """The first half of `verify`, for those who `record` several at once."""
-        template, given = self.signers.template(signer), Input.of(questioned)
-        verdict = api.verify(given.source, template, **how)
-        attempt = Attempt.of(verdict, signer, given.name, given.digest, item_of(questioned), by)
-        return replace(attempt, where=(how.get("page"), how.get("region"))), verdict.evidence
+        """The first half of `verify`, for those who `record` several at once.
 
-    def record(self, judged: Iterable[Attempt]) -> list[RecordedVerdict | NotFound | Conflict]:
+        `presuming` that the template in memory is the present one saves a query. If it is not, either half fails
+        with `Outdated`.
+        """
+        revision = self.signers.revision(signer, remembered=presuming)
+        template = self.signers.template(signer, revision)
+        try:
+            given = Input.of(questioned)
+            verdict = api.verify(given.source, template, **how)
+        except ParaphError:
+            if presuming and self.signers.revision(signer) != revision:
+                raise outdated(signer) from None
+            raise
+        attempt = Attempt.of(verdict, signer, given.name, given.digest, item_of(questioned), by)
+        where = how.get("page"), how.get("region")
+        return replace(attempt, where=where, presumed=revision if presuming else None), verdict.evidence
+
+    def record(self, judged: Iterable[Attempt]) -> list[RecordedVerdict | ParaphError]:
         """Record verdicts that were made elsewhere, in order and in one transaction.
 
-        An attempt whose signer is gone, or whose idempotency key was used for something else, gets its error.
+        An attempt gets an error instead if its signer is gone, its template outdated, its caller's key revoked, or its
+        idempotency key was used for something else.
         """
         if time.monotonic() > self._next_expiry:
             self.expire()
-        judged, recorded = list(judged), list[RecordedVerdict | NotFound | Conflict]()
+        judged, recorded = list(judged), list[RecordedVerdict | ParaphError]()
         with self.store.write() as transaction:
             for attempt in judged:
                 try:
                     recorded.append(attempts.record(transaction, attempt))
-                except (NotFound, Conflict) as error:
+                except (NotFound, Conflict, Outdated, Unauthorized) as error:
                     recorded.append(error)
         return recorded
 

@@ -19,7 +19,7 @@ from paraph.methods.protocol import Method
 from paraph.references import References, gather, sources_in
 from paraph.registry import tables
 from paraph.registry.codes import save_code
-from paraph.registry.errors import Conflict, Forbidden, NotFound
+from paraph.registry.errors import Conflict, Forbidden, NotFound, Outdated
 from paraph.registry.inputs import Input, digest_of, label, pack, unpack
 from paraph.registry.records import Caller, Role, Signer, SignerSummary, checked_name, storable
 from paraph.registry.store import Store, Transaction, adapter
@@ -30,6 +30,7 @@ from paraph.template_file import MAX_REFERENCES
 from paraph.trace import Trace
 
 CACHED_TEMPLATES = 128
+REMEMBERED_REVISIONS = 10_000
 
 _signers, _references, _templates = tables.signers.c, tables.references.c, tables.templates.c
 _REVISION = sa.select(_signers.revision).where(_signers.id == sa.bindparam("signer"))
@@ -79,6 +80,7 @@ class Signers:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._cached = lru_cache(CACHED_TEMPLATES)(lambda signer, revision: self.load(signer))
+        self._revisions: dict[str, int] = {}
 
     def get(self, signer: str) -> Signer:
         with self._store.database.snapshot() as db:
@@ -102,12 +104,25 @@ class Signers:
     def count(self) -> int:
         return self._store.rows(sa.select(sa.func.count()).select_from(tables.signers))[0][0]
 
-    def template(self, signer: str) -> Template:
-        """Ready to verify against. Those used lately are kept in memory, while no instance changes them."""
+    def template(self, signer: str, revision: int | None = None) -> Template:
+        """Ready to verify against, and no older than `revision`: by default the present one.
+
+        Those used lately are kept in memory.
+        """
+        return self._cached(checked_name(signer), revision or self.revision(signer))
+
+    def revision(self, signer: str, *, remembered: bool = False) -> int:
+        """Changes whenever the template does. With `remembered`, the last that this process saw will do."""
         signer = checked_name(signer)
+        if remembered and (revision := self._revisions.get(signer)):
+            return revision
         if not (rows := self._store.rows(_REVISION, signer=signer)):
+            self._revisions.pop(signer, None)
             raise no_signer(signer)
-        return self._cached(signer, rows[0].revision)
+        if len(self._revisions) >= REMEMBERED_REVISIONS:
+            self._revisions.clear()
+        self._revisions[signer] = rows[0].revision
+        return rows[0].revision
 
     def template_bytes(self, signer: str) -> bytes:
         """Decrypted, for `Template.load` in another process."""
@@ -235,11 +250,16 @@ class Signers:
 
     def _forget(self) -> None:
         self._cached.cache_clear()
+        self._revisions.clear()
         self._store.database.scrub()
 
 
 def no_signer(signer: str) -> NotFound:
     return NotFound(f"There is no signer {signer!r}. Check the id, or enroll them first.")
+
+
+def outdated(signer: str) -> Outdated:
+    return Outdated(f"The references of {signer!r} changed while the signature was judged. Judge it again.")
 
 
 def _no_reference(reference: str) -> NotFound:

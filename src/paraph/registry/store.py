@@ -20,7 +20,8 @@ from paraph.registry.settings import Settings
 
 _STATE = sa.select(tables.state)
 _RECEIPT = sa.select(tables.receipts).where(tables.receipts.c.key == sa.bindparam("key"))
-_APPEND, _ADVANCE = tables.audit.insert(), tables.state.update()
+_ADVANCE = tables.state.update()
+_insert = cache(sa.insert)
 
 adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
@@ -104,6 +105,7 @@ class Transaction:
         self.signing, self.key_id = store.signing(state), state.key_id
         self.entries, self._link = state.entries, state.link
         self._logged: list[dict[str, Any]] = []
+        self._added: dict[sa.Table, list[dict[str, Any]]] = {}
 
     def seal(self, column: sa.Column[Any], signer: str | None, data: bytes) -> bytes:
         return self.store.keyring.seal(self.key_id, data, context(column, signer))
@@ -118,9 +120,23 @@ class Transaction:
         self._logged.append(row)
         return self.entries
 
+    def add(self, table: sa.Table, row: dict[str, Any]) -> None:
+        """Insert a signer's row later, with the table's others. Queries see it after `catch_up`."""
+        self._added.setdefault(table, []).append(row)
+
+    def catch_up(self, signer: str) -> None:
+        if any(row["signer"] == signer for rows in self._added.values() for row in rows):
+            self._insert_added()
+
+    def _insert_added(self) -> None:
+        for table, rows in self._added.items():
+            self.db.execute(_insert(table), rows)
+        self._added.clear()
+
     def flush(self) -> None:
+        self._insert_added()
         if self._logged:
-            self.db.execute(_APPEND, self._logged)
+            self.db.execute(_insert(tables.audit), self._logged)
             self.db.execute(_ADVANCE, {"entries": self.entries, "link": self._link})
 
     def once[T](self, caller: Caller, request: object, kind: type[T], work: Callable[[], T]) -> T:

@@ -13,8 +13,8 @@ from fastapi import Depends, Form, Path, Query, Request, Response, UploadFile
 from paraph.decision.policy import Policy
 from paraph.errors import WrongCall
 from paraph.ink.drawing import as_scan
-from paraph.registry import Attempt, Caller, Registry, Role
-from paraph.registry.errors import Forbidden
+from paraph.registry import Attempt, Caller, RecordedVerdict, Registry, Role
+from paraph.registry.errors import Forbidden, Outdated
 from paraph.registry.inputs import NamedBytes, label
 from paraph.service.judges import Judges
 from paraph.service.metrics import Metrics
@@ -39,7 +39,14 @@ class Service:
         """Run what keeps a core busy off the event loop, first come first served."""
         return await anyio.to_thread.run_sync(partial(function, *args, **kwargs), limiter=self.threads)
 
-    async def attempt(self, *args: Any, **kwargs: Any) -> Attempt:
+    async def verify(self, *args: Any, **kwargs: Any) -> RecordedVerdict:
+        """As `Registry.verify`. Templates seldom change, so the commit is left to notice when one has."""
+        try:
+            return await self.recorder.record(self._attempt(*args, **kwargs, presuming=True))
+        except Outdated:
+            return await self.recorder.record(self._attempt(*args, **kwargs))
+
+    async def _attempt(self, *args: Any, **kwargs: Any) -> Attempt:
         """As `Registry.attempt`, in a worker process if there are any."""
         if self.judges:
             return await self.judges.attempt(*args, **kwargs)

@@ -1,6 +1,7 @@
 """What every request passes before its body is read: room, a key, a rate and a size."""
 
 import math
+import re
 import time
 from dataclasses import replace
 
@@ -11,7 +12,8 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from paraph.errors import ParaphError
-from paraph.registry import Registry
+from paraph.registry import Caller, Registry
+from paraph.service.callers import Callers
 from paraph.service.metrics import Metrics
 from paraph.service.problems import problem, problem_for
 from paraph.service.settings import ServiceSettings
@@ -47,8 +49,8 @@ class Allowance:
 
 class Gate:
     def __init__(self, app: ASGIApp, registry: Registry, settings: ServiceSettings, metrics: Metrics) -> None:
-        self._app, self._registry, self._settings, self._metrics = app, registry, settings, metrics
-        self._allowance = Allowance(settings.rate_limit)
+        self._app, self._settings, self._metrics = app, settings, metrics
+        self._callers, self._allowance = Callers(registry), Allowance(settings.rate_limit)
         self._pending = 0
         self._too_large = f"The request is larger than the limit of {settings.max_upload_mb:g} MB. Crop or split it."
         metrics.pending.set_function(lambda: self._pending)
@@ -78,23 +80,44 @@ class Gate:
             return await problem("overloaded", "The service is busy. Try again in a moment.")(scope, receive, send)
         self._pending += 1
         try:
-            answer = await self._refusal(scope) or self._app
-            await answer(scope, self._bounded(receive), send)
+            await self._admit(scope, self._bounded(receive), send)
         finally:
             self._pending -= 1
 
-    async def _refusal(self, scope: Scope) -> Response | None:
-        """Why the request may not pass. If it may, the scope now names its caller."""
+    async def _admit(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers = Headers(scope=scope)
         scheme, _, key = headers.get("authorization", "").partition(" ")
-        try:
-            holder = self._registry.keys.holder
-            caller = await anyio.to_thread.run_sync(holder, key.strip()) if scheme.lower() == "bearer" else None
-        except ParaphError as error:
-            return problem_for(error)
-        if not caller:
-            detail = "Send a key in use as `Authorization: Bearer KEY`. `paraph keys create` makes one."
-            return problem("unauthorized", detail, {"WWW-Authenticate": "Bearer"})
+        key = key.strip() if scheme.lower() == "bearer" else ""
+        if _asks_for_verdict(scope) and (caller := self._callers.presumed(key)):
+            send = self._confirming(key, scope, receive, send)
+        else:
+            try:
+                caller = await self._callers.holder(key)
+            except ParaphError as error:
+                await problem_for(error)(scope, receive, send)
+                return
+        answer = self._refusal(scope, headers, caller) or self._app
+        await answer(scope, receive, send)
+
+    def _confirming(self, key: str, scope: Scope, receive: Receive, send: Send) -> Send:
+        """For a presumed key. The transaction that records a verdict checks it; any other answer waits for a lookup."""
+        refused = False
+
+        async def confirming(message: Message) -> None:
+            nonlocal refused
+            if message["type"] == "http.response.start" and message["status"] != 200:
+                try:
+                    await self._callers.holder(key)
+                except ParaphError as error:
+                    refused = True
+                    await problem_for(error)(scope, receive, send)
+            if not refused:
+                await send(message)
+
+        return confirming
+
+    def _refusal(self, scope: Scope, headers: Headers, caller: Caller) -> Response | None:
+        """Why the request may not pass. If it may, the scope now names its caller."""
         if wait := math.ceil(self._allowance.take(caller.name)):
             detail = f"This key may make {self._settings.rate_limit} requests a minute. Try again in {wait} s."
             return problem("rate_limited", detail, {"Retry-After": str(wait)})
@@ -121,3 +144,9 @@ class Gate:
             raise HTTPException(408, f"The upload took more than {UPLOAD_SECONDS} s. Send it again.")
 
         return bounded
+
+
+def _asks_for_verdict(scope: Scope) -> bool:
+    """Whether it is for `verify_signer`, the one route whose every success passes through `Registry.record`."""
+    path = scope["path"].removeprefix(scope.get("root_path", ""))
+    return scope["method"] == "POST" and bool(re.fullmatch("/v1/signers/.+/verify", path))

@@ -20,16 +20,16 @@ class Judges:
 
     def __init__(self, settings: Settings, count: int) -> None:
         """Returns once the workers are ready."""
-        self._settings, self._workers = settings, Workers(count, preload=[__name__])
+        self._workers = Workers(count, settings, preload=[__name__])
 
         async def prepare() -> None:
-            await asyncio.gather(*(self._workers.run(partial(_prepare, settings)) for _ in range(count)))
+            await asyncio.gather(*(self._workers.run(_prepare) for _ in range(count)))
 
         asyncio.run(prepare())
 
     async def attempt(self, *args: Any, **kwargs: Any) -> Attempt:
         """As `Registry.attempt`."""
-        return await self._workers.run(partial(_attempt, self._settings, *args, **kwargs))
+        return await self._workers.run(partial(_attempt, args, kwargs))
 
     def close(self) -> None:
         self._workers.close()
@@ -52,5 +52,5 @@ def _prepare(settings: Settings) -> None:
     _registry(settings)
 
 
-def _attempt(settings: Settings, *args: Any, **kwargs: Any) -> Attempt:
+def _attempt(args: tuple[Any, ...], kwargs: dict[str, Any], settings: Settings) -> Attempt:
     return _registry(settings).attempt(*args, **kwargs)[0]

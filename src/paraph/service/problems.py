@@ -29,6 +29,7 @@ STATUSES = {
     "tampered": 503,
 }
 """Any other code is that of input which cannot be judged: 422."""
+HEADERS: dict[int, Mapping[str, str]] = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}
 
 log = logging.getLogger("paraph")
 
@@ -46,7 +47,7 @@ class Problem:
 def problem(code: str, detail: str, headers: Mapping[str, str] | None = None, status: int | None = None) -> Response:
     status = status or STATUSES.get(code, 422)
     body = json.dumps(asdict(Problem(code, detail, status, HTTPStatus(status).phrase)))
-    return Response(body, status, {"Retry-After": "1"} if status == 503 else headers, MEDIA_TYPE)
+    return Response(body, status, HEADERS.get(status, headers), MEDIA_TYPE)
 
 
 def problem_for(error: Exception) -> Response:

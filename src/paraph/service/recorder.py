@@ -44,9 +44,9 @@ class Recorder:
         return own.outcome
 
     async def _linger(self) -> None:
-        """Until a judge would be idle, or half of those in hand are judged. The rest are judged during the commit."""
+        """Until a judge would be idle, or two thirds of those in hand are judged. The rest overlap the commit."""
         with anyio.move_on_after(LINGER):
-            while self._judging >= self._judges and self._judging > len(self._waiting):
+            while self._judging >= self._judges and 2 * self._judging > len(self._waiting):
                 self._judged = anyio.Event()
                 await self._judged.wait()
 

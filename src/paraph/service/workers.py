@@ -17,15 +17,16 @@ from paraph.registry.errors import Unavailable
 _LENGTH = struct.Struct("!Q")
 
 
-class Workers:
+class Workers[S]:
     """Each has one task at a time, so nothing waits behind a long document while another worker is free."""
 
-    def __init__(self, count: int, preload: list[str]) -> None:
+    def __init__(self, count: int, shared: S, preload: list[str]) -> None:
+        """`shared` is sent to each worker once, and given to every task."""
         multiprocessing.set_forkserver_preload(preload)
-        self._all = [_Worker() for _ in range(count)]
+        self._all = [_Worker(shared) for _ in range(count)]
         self._free, self._turns = list(self._all), anyio.Semaphore(count, fast_acquire=True)
 
-    async def run[T](self, task: Callable[[], T]) -> T:
+    async def run[T](self, task: Callable[[S], T]) -> T:
         async with self._turns:
             worker = self._free.pop()
             try:
@@ -44,13 +45,15 @@ class Workers:
 class _Worker:
     """Its process starts with its first task, and again after any exchange that broke off."""
 
-    _channel: socket.socket | None = None
+    def __init__(self, shared: object) -> None:
+        self._shared = shared
+        self._channel: socket.socket | None = None
 
     async def exchange(self, task: bytes) -> bytearray:
         try:
             channel = self._channel or self._start()
             await asyncio.get_running_loop().sock_sendall(channel, task)
-            return await _read(channel, *_LENGTH.unpack(await _read(channel, _LENGTH.size)))
+            return await _answer(channel)
         except BaseException as error:
             self.stop()  # or its answer would be taken for the next task's
             if isinstance(error, OSError | EOFError):
@@ -61,7 +64,7 @@ class _Worker:
         self._channel, theirs = socket.socketpair()
         self._channel.setblocking(False)
         with theirs:
-            multiprocessing.Process(target=_work, args=[theirs]).start()
+            multiprocessing.Process(target=_work, args=[theirs, self._shared], daemon=True).start()
         return self._channel
 
     def stop(self) -> None:
@@ -70,27 +73,27 @@ class _Worker:
             self._channel = None
 
 
-async def _read(channel: socket.socket, size: int) -> bytearray:
+async def _answer(channel: socket.socket) -> bytearray:
     data = bytearray()
-    while len(data) < size:
-        if not (part := await asyncio.get_running_loop().sock_recv(channel, size - len(data))):
+    while len(data) < _LENGTH.size or len(data) < _LENGTH.size + _LENGTH.unpack_from(data)[0]:
+        if not (part := await asyncio.get_running_loop().sock_recv(channel, 2**16)):
             raise EOFError
         data += part
-    return data
+    return data[_LENGTH.size :]
 
 
-def _work(channel: socket.socket) -> None:
+def _work(channel: socket.socket, shared: object) -> None:
     """Leaves Ctrl-C to the service, and ends when that closes the channel, however it does."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     with channel, channel.makefile("rb") as tasks, suppress(EOFError, OSError, pickle.UnpicklingError):
         while True:
-            answer = pickle.dumps(_outcome(pickle.load(tasks)))
+            answer = pickle.dumps(_outcome(pickle.load(tasks), shared))
             channel.sendall(_LENGTH.pack(len(answer)) + answer)
 
 
-def _outcome(task: Callable[[], object]) -> object:
+def _outcome[S](task: Callable[[S], object], shared: S) -> object:
     try:
-        return task()
+        return task(shared)
     except Exception as error:
         error.add_note(traceback.format_exc())  # pickling drops the traceback
         return error

@@ -32,7 +32,7 @@ class IllustratedVerdict(Verdict):
 @router.post("/signers/{id:path}/verify")
 async def verify_signer(id: str, file: UploadFile, how: Judging, service: Served, caller: Client) -> SignerVerdict:
     """Judge a signature against a signer on file. A doubtful one joins the review queue. Roles: client, admin."""
-    verdict = await service.recorder.record(service.attempt(await uploaded(file), id, **how, by=caller))
+    verdict = await service.verify(await uploaded(file), id, **how, by=caller)
     service.metrics.verdicts.labels(verdict.decision).inc()
     if caller.role is Role.CLIENT and TOO_MANY_FAILURES in verdict.reasons:
         return extended(verdict, SignerVerdict, score=None, reasons=(TOO_MANY_FAILURES,), page=None, box=None)
