@@ -6,12 +6,13 @@ With no part named, all run, which takes some minutes. It exits 1 if a figure mi
 """
 
 import argparse
-import http.client
 import io
 import itertools
 import json
 import os
 import random
+import re
+import socket
 import statistics
 import sys
 import tempfile
@@ -22,6 +23,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
@@ -67,22 +69,34 @@ class Client:
     """As light as a client can be, since it shares the cores with the server."""
 
     def __init__(self, server, key):
-        self._connection = http.client.HTTPConnection(server.url.removeprefix("http://"), timeout=60)
-        self._headers = {
-            "Authorization": f"Bearer {key}",
-            "Content-Type": "multipart/form-data; boundary=between-files",
-        }
+        address = urlsplit(server.url)
+        self._socket = socket.create_connection((address.hostname, address.port), timeout=60)
+        self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self._replies = self._socket.makefile("rb")
+        self._headers = (
+            f"Host: {address.netloc}\r\nAuthorization: Bearer {key}\r\n"
+            "Content-Type: multipart/form-data; boundary=between-files\r\n"
+        )
 
     def __call__(self, path, *files):
-        head = b'--between-files\r\nContent-Disposition: form-data; name="file"; filename="s.png"\r\n\r\n'
-        body = b"".join(head + file + b"\r\n" for file in files) + b"--between-files--\r\n" if files else None
+        part = b'--between-files\r\nContent-Disposition: form-data; name="file"; filename="s.png"\r\n\r\n'
+        body = b"".join(part + file + b"\r\n" for file in files) + b"--between-files--\r\n" if files else b""
+        head = f"{'POST' if files else 'GET'} {path} HTTP/1.1\r\n{self._headers}Content-Length: {len(body)}\r\n\r\n"
         started = time.perf_counter()
-        self._connection.request("POST" if files else "GET", path, body, self._headers)
-        reply = self._connection.getresponse()
-        return Reply(reply.status, reply.read(), time.perf_counter() - started)
+        self._socket.sendall(head.encode() + body)
+        return Reply(*self._reply(), time.perf_counter() - started)
+
+    def _reply(self):
+        head = b"".join(itertools.takewhile(bytes.strip, self._replies))
+        if found := re.match(rb"HTTP/1.1 (\d+) .*\ncontent-length: (\d+)\r\n", head, re.DOTALL):
+            status, length = map(int, found.groups())
+            if len(body := self._replies.read(length)) == length:
+                return status, body
+        raise ConnectionError("The reply broke off.")
 
     def close(self):
-        self._connection.close()
+        self._replies.close()
+        self._socket.close()
 
 
 class Site:
@@ -109,7 +123,7 @@ class Site:
                 return next(waiting, None)
 
         def work(_):
-            with closing(Client(server, self.key)) as client, suppress(OSError, http.client.HTTPException):
+            with suppress(OSError), closing(Client(server, self.key)) as client:
                 while request := take():
                     replies.append(client(*request))
 
