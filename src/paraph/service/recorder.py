@@ -7,6 +7,8 @@ import anyio
 
 from paraph.registry import Attempt, RecordedVerdict, Registry
 
+GROUP = 5
+"""This many verdicts make a commit worth its fixed cost."""
 LINGER = 0.05
 """The most seconds that a commit waits for more verdicts."""
 
@@ -44,9 +46,9 @@ class Recorder:
         return own.outcome
 
     async def _linger(self) -> None:
-        """Until a judge would be idle, or two thirds of those in hand are judged. The rest overlap the commit."""
+        """Until a judge would be idle, or the group is large enough and holds half of those in hand."""
         with anyio.move_on_after(LINGER):
-            while self._judging >= self._judges and 2 * self._judging > len(self._waiting):
+            while self._judging >= self._judges and len(self._waiting) < max(GROUP, self._judging):
                 self._judged = anyio.Event()
                 await self._judged.wait()
 
