@@ -24,6 +24,7 @@ from paraph.signature import Scan
 from paraph.trace import Trace
 
 LARGEST_ID = 2**63 - 1
+CLIENTS = Role.CLIENT, Role.ADMIN
 
 
 @dataclass(frozen=True)
@@ -65,21 +66,25 @@ def paged[T](items: Sequence[T], limit: int, cursor: str = "id") -> Page[T]:
     return Page(list(items[:limit]), getattr(items[limit - 1], cursor) if len(items) > limit else None)
 
 
+def caller_among(roles: Sequence[Role], request: Request) -> Caller:
+    found: Caller = request.scope["caller"]
+    if found.role not in roles:
+        raise Forbidden(f"This needs a key with the role {' or '.join(roles)}, and yours has {found.role}.")
+    return found
+
+
 def allowed(*roles: Role) -> Any:
     async def caller(request: Request) -> Caller:
-        found: Caller = request.scope["caller"]
-        if found.role not in roles:
-            raise Forbidden(f"This needs a key with the role {' or '.join(roles)}, and yours has {found.role}.")
-        return found
+        return caller_among(roles, request)
 
     return Depends(caller)
 
 
-async def _service(request: Request) -> Service:
+async def served(request: Request) -> Service:
     return request.app.state.service
 
 
-async def _judging(
+async def judging(
     request: Request,
     policy: Annotated[str | None, Form(description="strict, balanced, lenient, or far=0.5%,frr=2%.")] = None,
     page: Annotated[int | None, Form(ge=1, le=10**6, description="Look only at this page.")] = None,
@@ -96,10 +101,10 @@ async def _judging(
     return {"policy": Policy.of(chosen), "page": page, "region": region and tuple(map(int, region.split(",")))}
 
 
-Served = Annotated[Service, Depends(_service)]
-Judging = Annotated[dict[str, Any], Depends(_judging)]
+Served = Annotated[Service, Depends(served)]
+Judging = Annotated[dict[str, Any], Depends(judging)]
 Anyone = Annotated[Caller, allowed(*Role)]
-Client = Annotated[Caller, allowed(Role.CLIENT, Role.ADMIN)]
+Client = Annotated[Caller, allowed(*CLIENTS)]
 Reviewer = Annotated[Caller, allowed(Role.REVIEWER, Role.ADMIN)]
 Admin = Annotated[Caller, allowed(Role.ADMIN)]
 Limit = Annotated[int, Query(ge=1, le=1000)]

@@ -12,6 +12,7 @@ from paraph.registry.attempts import TOO_MANY_FAILURES
 from paraph.registry.records import extended
 from paraph.results import Candidate, Detection, Verdict
 from paraph.service.common import Anyone, Client, Judging, Reviewer, Served, uploaded
+from paraph.service.shortcut import Shortcut
 
 router = APIRouter(tags=["Judging"])
 
@@ -29,7 +30,6 @@ class IllustratedVerdict(Verdict):
     """The evidence, as the data URL of a PNG."""
 
 
-@router.post("/signers/{id:path}/verify")
 async def verify_signer(id: str, file: UploadFile, how: Judging, service: Served, caller: Client) -> SignerVerdict:
     """Judge a signature against a signer on file. A doubtful one joins the review queue. Roles: client, admin."""
     verdict = await service.verify(await uploaded(file), id, **how, by=caller)
@@ -37,6 +37,9 @@ async def verify_signer(id: str, file: UploadFile, how: Judging, service: Served
     if caller.role is Role.CLIENT and TOO_MANY_FAILURES in verdict.reasons:
         return extended(verdict, SignerVerdict, score=None, reasons=(TOO_MANY_FAILURES,), page=None, box=None)
     return extended(verdict, SignerVerdict)
+
+
+router.add_api_route("/signers/{id:path}/verify", verify_signer, methods=["POST"], route_class_override=Shortcut)
 
 
 @router.post("/verify")
