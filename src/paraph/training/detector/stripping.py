@@ -2,7 +2,6 @@
 
 import cv2
 import numpy as np
-import torch
 from numpy.random import Generator
 from torch import Tensor
 from torch.nn import functional
@@ -13,7 +12,7 @@ from paraph.synthesis.documents.capture import scanned
 from paraph.synthesis.documents.close_ups import close_up
 from paraph.synthesis.documents.supplies import Supplies, pick
 from paraph.training.detector.networks import Stripper
-from paraph.training.hardware import half_precision
+from paraph.training.hardware import as_batch, half_precision
 
 SHAPES = [(320, 160), (320, 160), (400, 128), (256, 192)]
 BATCH = 6
@@ -30,9 +29,9 @@ class StrippingTask:
         shape = pick(rng, SHAPES)
         examples = np.array([example(self.supplies, rng, *shape) for _ in range(BATCH)])
         examples[::3] = examples[::3, ..., ::-1]
-        view, pen = torch.from_numpy(examples).split(1, dim=1)
+        view, pen = as_batch(examples[:, :1].copy()), as_batch(examples[:, 1:].copy())
         with half_precision():
-            odds = self.network(view.contiguous(memory_format=torch.channels_last)).float()
+            odds = self.network(view).float()
         # Bare paper lifts as paper whatever is said of it, and a lost stroke is worse than a crumb of print.
         weight = (0.02 + view**2) * (1 + pen) + 0.3 * pen
         return 10 * functional.binary_cross_entropy_with_logits(odds, pen, weight)
