@@ -59,15 +59,13 @@ class Processes(Workers):
         return ProcessPoolExecutor(self.count, self._context, _follow_parent)
 
     def start[T](self, task: Callable[[], T]) -> Callable[[], T]:
-        return partial(self._result, self.submit(task))
-
-    def submit[T](self, task: Callable[[], T]) -> Future[T]:
         try:
-            return self._pool.submit(task)
+            future = self._pool.submit(task)
         except BrokenExecutor:
             self._pool.shutdown()
             self._pool = self._new_pool()
-            return self._pool.submit(task)
+            future = self._pool.submit(task)
+        return partial(self._result, future)
 
     @staticmethod
     def _result[T](future: Future[T]) -> T:

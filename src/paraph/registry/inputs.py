@@ -79,4 +79,4 @@ def unpack(data: bytes) -> Scan | Trace:
     if isinstance(arrays, np.ndarray):
         return Scan(arrays)
     with arrays:
-        return Scan(arrays["ink"]) if "ink" in arrays else Trace(**arrays)
+        return Trace(**arrays)
