@@ -46,3 +46,16 @@ def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path, monkeypatch):
     half = run("broken", lambda steps, title: steps[:2])
     assert not np.allclose(half, whole, atol=1e-4)
     np.testing.assert_allclose(run("broken", lambda steps, title: steps), whole, atol=1e-5)
+
+
+def test_invented_episodes_hold_a_writer_their_forgers_and_a_twin():
+    from paraph.methods.scan_matcher import ScanMatcher, cells_of, likeness
+    from paraph.signature import Scan
+    from paraph.training.scans.episodes import GENUINE, SIZE
+    from paraph.training.scans.invented import InventedEpisodes
+
+    canvases = InventedEpisodes().batch(8, np.random.default_rng(0))[:, 0]
+    cells = [cells_of(ScanMatcher().describe(Scan((255 * canvas).astype(np.uint8)))) for canvas in canvases]
+    to_first = np.array([[likeness(cells[i], each) for each in cells[i : i + SIZE]] for i in range(0, 8 * SIZE, SIZE)])
+    stranger = np.mean([likeness(cells[i - SIZE], cells[i]) for i in range(0, 8 * SIZE, SIZE)])
+    assert to_first[:, -1].mean() > to_first[:, 1:GENUINE].mean() > to_first[:, GENUINE:-1].mean() > stranger

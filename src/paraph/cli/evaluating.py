@@ -80,7 +80,7 @@ def calibrate(
 def train(
     corpora: Corpora,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE")] = Path("scans.onnx"),
-    steps: Annotated[int | None, typer.Option(min=1, metavar="N", help="Default: 1000, or 5000 from scratch.")] = None,
+    steps: Annotated[int | None, typer.Option(min=1, metavar="N", help="Default: 1000, or 7000 from scratch.")] = None,
     from_scratch: Annotated[bool, typer.Option("--from-scratch", help="Ignore the weights that ship.")] = False,
     seed: Annotated[int, typer.Option(min=0, metavar="N")] = 0,
 ) -> None:

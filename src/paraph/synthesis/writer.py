@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from enum import IntEnum, auto
+from typing import override
 
 import numpy as np
 from numpy.random import Generator
@@ -28,6 +29,7 @@ class _Stream(IntEnum):
     SIGNING = auto()
     FORGING = auto()
     WRITING = auto()
+    LOOSENESS = auto()
 
 
 class Writer:
@@ -67,9 +69,8 @@ class Writer:
         clumsy = random.uniform(0.85, 1.2) * self._looseness**0.7
         # A forger's own habits pull every feature one way or the other: none is right by luck.
         roundness, reach, rounding, *pose = clumsy * random.choice([-1, 1], 7) * random.uniform(0.6, 1.4, 7)
-        plan = self._autograph.varied(random, 0.16 * clumsy, lapses=0.5 * clumsy).plan()
-        plan = plan.restyled(0.3 * roundness, 0.2 * reach).shaken(random, 0.1 * clumsy)
-        plan = self._posed(plan.warped(random, 0.12 * clumsy), np.multiply(pose, [5, 2.5, 1.5, 1.5]))
+        plan = self._copied(random, clumsy, 0.5, 0.3 * roundness, 0.2 * reach)
+        plan = self._posed(plan, np.multiply(pose, [5, 2.5, 1.5, 1.5]))
         hand = replace(
             _hand(random),
             beat=self._hand.beat * (1 + clumsy * random.lognormal(-0.5, 0.5)),
@@ -100,12 +101,43 @@ class Writer:
             raise WrongCall(f"Writers and their signatures are numbered from 0, and {min(self.seed, n)} is less.")
         return np.random.default_rng([stream, n, self.seed])
 
+    def _copied(self, random: Generator, clumsy: float, lapses: float, roundness: float, reach: float) -> Plan:
+        """The signature as a forger means to draw it."""
+        plan = self._autograph.varied(random, 0.16 * clumsy, lapses=lapses * clumsy).plan()
+        return plan.restyled(roundness, reach).shaken(random, 0.1 * clumsy).warped(random, 0.12 * clumsy)
+
     def _posed(self, plan: Plan, departures: Floats) -> Plan:
         """In millimetres. `departures` are from their slant, rise, breadth and size, in standard deviations."""
         slant, rise, breadth, larger = departures * [0.045, 0.025, 0.06, 0.07]
         x, y = plan.targets.real, plan.targets.imag
         upright = x * self._breadth * np.exp(breadth) + (self._slant + slant) * y + 1j * y
         return plan.through(upright * self._size * np.exp(larger + 1j * (self._rise + rise)))
+
+
+class HardWriter(Writer):
+    """To train on: they may be very steady or very loose, and some of their forgers write fluently and come close."""
+
+    def __init__(self, seed: int) -> None:
+        super().__init__(seed)
+        self._looseness = self._random(_Stream.LOOSENESS).uniform(0.6, 1.7)
+
+    @override
+    def forge(self, n: int = 0) -> Trace:
+        random = self._random(_Stream.FORGING, n)
+        clumsy, slow = random.uniform(0.55, 1.2) * self._looseness**0.6, random.random() ** 1.5
+        roundness, reach, rounding, *pose = random.normal(0, clumsy, 7)
+        plan = self._copied(random, clumsy, random.uniform(0.05, 0.5), 0.25 * roundness, 0.2 * reach)
+        plan = self._posed(plan, np.multiply(pose, [4, 2.5, 1.5, 1.5]))
+        hand = replace(
+            _hand(random),
+            beat=self._hand.beat * (1 + slow * random.lognormal(0, 0.5)),
+            overlap=self._hand.overlap * np.exp(0.14 * rounding - 0.15 * slow),
+            taper=random.uniform(0.008, 0.06 - 0.04 * slow),
+            unsteadiness=0.12 + 0.1 * slow,
+            tremor=Hand.tremor + slow * random.uniform(0.02, 0.09),
+            care=slow * random.uniform(0.3, 1),
+        )
+        return perform(_with_lifts(plan, random, 0.05 * slow), hand, random)
 
 
 def _hand(random: Generator) -> Hand:

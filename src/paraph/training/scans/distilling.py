@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from paraph.training.hardware import FASTEST, as_batch, half_precision
-from paraph.training.scans.episodes import Episodes
+from paraph.training.scans.episodes import CorpusEpisodes
 from paraph.training.scans.network import CHANNELS, CellNetwork, inked
 
 TEACHER, TEACHER_CHANNELS = "resnet18.a1_in1k", 128
@@ -20,7 +20,7 @@ BATCH, FRESH, POOL = 12, 3, 2000
 
 
 class Imitation:
-    def __init__(self, student: CellNetwork, episodes: Episodes) -> None:
+    def __init__(self, student: CellNetwork, episodes: CorpusEpisodes) -> None:
         self.network = nn.Sequential(student.body, nn.Conv2d(CHANNELS, TEACHER_CHANNELS, 1)).to(FASTEST)
         self.episodes = episodes
         self.teacher = timm.create_model(TEACHER, pretrained=True, in_chans=1, features_only=True, out_indices=[2])

@@ -1,5 +1,6 @@
 """Training examples: a few signatures of one writer, with forgeries of them."""
 
+from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -32,7 +33,7 @@ class Writer:
 def load_writers(corpus: Loaded) -> list[Writer]:
     inks: dict[str, dict[Kind, list[Pixels]]] = defaultdict(lambda: defaultdict(list))
     for sample, signature in zip(corpus.samples, corpus.signatures, strict=True):
-        inks[sample.writer][sample.kind].append(_shrunk(as_scan(signature).ink))
+        inks[sample.writer][sample.kind].append(shrunk(as_scan(signature).ink))
     writers = [Writer(ink[Kind.GENUINE], ink[Kind.SKILLED], ink[Kind.SIMPLE]) for ink in inks.values()]
     writers = [writer for writer in writers if len(writer.genuine) >= GENUINE]
     if not writers:
@@ -40,12 +41,22 @@ def load_writers(corpus: Loaded) -> list[Writer]:
     return writers
 
 
-def _shrunk(ink: Pixels) -> Pixels:
+def shrunk(ink: Pixels) -> Pixels:
     zoom = np.sqrt(KEPT_AREA / ink.size)
     return cv2.resize(ink, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA) if zoom < 1 else ink
 
 
-class Episodes:
+class Episodes(ABC):
+    @abstractmethod
+    def inks(self, count: int, random: np.random.Generator) -> list[list[Pixels]]:
+        """For each of `count` writers, their genuine signatures and then forgeries of them."""
+
+    def batch(self, count: int, random: np.random.Generator) -> Floats:
+        """Canvases of different writers, shape (count * SIZE, 1, rows, columns)."""
+        return np.stack([rescan(ink, random) for inks in self.inks(count, random) for ink in (*inks, inks[0])])[:, None]
+
+
+class CorpusEpisodes(Episodes):
     """Draws writers so that a corpus counts by the square root of its size, and no script drowns the others."""
 
     def __init__(self, corpora: Sequence[Sequence[Writer]]) -> None:
@@ -54,11 +65,9 @@ class Episodes:
         chances = np.concatenate([share / np.sqrt(share.sum()) for share in shares])
         self.chances = chances / chances.sum()
 
-    def batch(self, count: int, random: np.random.Generator) -> Floats:
-        """Canvases of different writers, shape (count * SIZE, 1, rows, columns)."""
+    def inks(self, count: int, random: np.random.Generator) -> list[list[Pixels]]:
         chosen = random.choice(len(self.writers), count, replace=len(self.writers) < count, p=self.chances)
-        inks = [ink for index in chosen for ink in _episode(self.writers[index], random)]
-        return np.stack([rescan(ink, random) for ink in inks])[:, None]
+        return [_episode(self.writers[index], random) for index in chosen]
 
     def singles(self, count: int, random: np.random.Generator) -> Floats:
         """Canvases that have nothing to do with each other, shape (count, 1, rows, columns)."""
@@ -82,5 +91,4 @@ def _episode(writer: Writer, random: np.random.Generator) -> list[Pixels]:
     else:  # stand-ins: the writer's shapes in other proportions. The genuine are bent as much, so bending is no tell.
         forged = [rebent(hand).write(ink) for ink in some(writer.genuine, FORGED)]
         hand = rebent(hand)
-    genuine = [hand.write(ink) for ink in some(writer.genuine, GENUINE)]
-    return [*genuine, *forged, genuine[0]]
+    return [hand.write(ink) for ink in some(writer.genuine, GENUINE)] + forged

@@ -1,6 +1,7 @@
 """From corpora to a calibrated scan network."""
 
 import hashlib
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -20,14 +21,16 @@ from paraph.methods.default import Default
 from paraph.methods.scan_matcher import ScanMatcher
 from paraph.signature import Mode
 from paraph.training.export import in_int8, to_onnx
-from paraph.training.fitting import Schedule, fit
+from paraph.training.fitting import Schedule, Task, fit
 from paraph.training.scans.distilling import Imitation
-from paraph.training.scans.episodes import Episodes, load_writers
+from paraph.training.scans.episodes import CorpusEpisodes, load_writers
+from paraph.training.scans.invented import InventedEpisodes
 from paraph.training.scans.network import CellNetwork
 from paraph.training.scans.verifying import Verification
 
 IMITATION = Schedule(4000, weight_decay=0.01)
-FROM_SCRATCH = Schedule(9000, kernel_rate=0.0006, other_rate=0.002, weight_decay=0.02)
+INVENTED = Schedule(4000, kernel_rate=0.001, other_rate=0.002, weight_decay=0.02)
+FROM_SCRATCH = Schedule(7000, kernel_rate=0.0006, other_rate=0.002, weight_decay=0.02)
 FINE_TUNING = Schedule(1000, kernel_rate=0.0003, other_rate=0.001, weight_decay=0.02)
 
 
@@ -53,27 +56,29 @@ def train_matcher(
         needed = MIN_WRITERS * VALIDATION_EVERY
         raise Unsuitable(f"Training needs forgeries of {needed} writers or more, to calibrate on every fourth.")
 
-    usual = FROM_SCRATCH if from_scratch else FINE_TUNING
-    schedule = replace(usual, steps=steps or usual.steps)
     torch.manual_seed(seed)
     network = CellNetwork()
-    episodes = Episodes([load_writers(Loaded.of(corpus.split("fit"), progress)) for corpus in opened])
+    episodes = CorpusEpisodes([load_writers(Loaded.of(corpus.split("fit"), progress)) for corpus in opened])
+    main = FROM_SCRATCH if from_scratch else FINE_TUNING
 
-    def checkpoint(*settings: object) -> Path:
-        """Only a call with the same corpora and settings finds it again."""
-        return output.with_suffix(f".{hashlib.sha256(repr((opened, seed, settings)).encode()).hexdigest()[:8]}.pt")
+    def stage(task: Task, usual: Schedule) -> None:
+        """`steps` are those of the main stage, and the others keep their proportion to it."""
+        schedule = replace(usual, steps=math.ceil(usual.steps * (steps or main.steps) / main.steps))
+        # Only a call with the same corpora and settings finds the checkpoint again.
+        call = hashlib.sha256(repr((opened, seed, steps, usual)).encode()).hexdigest()[:8]
+        fit(task, schedule, output.with_suffix(f".{call}.pt"), progress)
 
     if from_scratch:
-        imitation = replace(IMITATION, steps=min(IMITATION.steps, schedule.steps))
-        fit(Imitation(network, episodes), imitation, checkpoint(imitation), progress)
+        stage(Imitation(network, episodes), IMITATION)
+        stage(Verification(network, InventedEpisodes(), seed), INVENTED)
     else:
         network.load(ScanMatcher().path.with_suffix(".safetensors"))
-    fit(Verification(network, episodes, seed), schedule, checkpoint(schedule), progress)
+    stage(Verification(network, episodes, seed), main)
     return publish(network.cpu(), episodes, output, held_out, progress)
 
 
 def publish(
-    network: CellNetwork, episodes: Episodes, output: Path, held_out: Sequence[Corpus], progress: Progress
+    network: CellNetwork, episodes: CorpusEpisodes, output: Path, held_out: Sequence[Corpus], progress: Progress
 ) -> Calibration:
     network.save(output.with_suffix(".safetensors"))
     exported = to_onnx(network, torch.zeros(1, 1, ROWS, COLUMNS), "canvas")
