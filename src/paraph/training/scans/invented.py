@@ -12,6 +12,7 @@ from paraph.training.scans.episodes import FORGED, GENUINE, Episodes, shrunk
 SEEDS = 10**6, 10**9
 """Well beyond those of the writers in `paraph synth`'s corpora, which may be measured on."""
 SPARE_MARGIN = 30
+"""Pixels of the 35 that `coverage` leaves bare. Real signatures come cropped to their ink."""
 
 
 class InventedEpisodes(Episodes):

@@ -60,10 +60,11 @@ def train_matcher(
     network = CellNetwork()
     episodes = CorpusEpisodes([load_writers(Loaded.of(corpus.split("fit"), progress)) for corpus in opened])
     main = FROM_SCRATCH if from_scratch else FINE_TUNING
+    steps = steps or main.steps
 
     def stage(task: Task, usual: Schedule) -> None:
         """`steps` are those of the main stage, and the others keep their proportion to it."""
-        schedule = replace(usual, steps=math.ceil(usual.steps * (steps or main.steps) / main.steps))
+        schedule = replace(usual, steps=math.ceil(usual.steps * steps / main.steps))
         # Only a call with the same corpora and settings finds the checkpoint again.
         call = hashlib.sha256(repr((opened, seed, steps, usual)).encode()).hexdigest()[:8]
         fit(task, schedule, output.with_suffix(f".{call}.pt"), progress)
