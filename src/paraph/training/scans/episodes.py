@@ -59,10 +59,13 @@ class Episodes(ABC):
 class CorpusEpisodes(Episodes):
     """Draws writers so that a corpus counts by the square root of its size, and no script drowns the others."""
 
-    def __init__(self, corpora: Sequence[Sequence[Writer]]) -> None:
+    def __init__(self, corpora: Sequence[Sequence[Writer]], largest: float = 1) -> None:
+        """`largest` multiplies the chances of the corpus with most writers."""
         self.writers = [writer for corpus in corpora for writer in corpus]
         shares = [np.array([1 if w.skilled else UNFORGED_SHARE for w in corpus]) for corpus in corpora]
-        chances = np.concatenate([share / np.sqrt(share.sum()) for share in shares])
+        by_corpus = [share / np.sqrt(share.sum()) for share in shares]
+        max(by_corpus, key=len)[:] *= largest
+        chances = np.concatenate(by_corpus)
         self.chances = chances / chances.sum()
 
     def inks(self, count: int, random: np.random.Generator) -> list[list[Pixels]]:

@@ -14,6 +14,8 @@ from paraph.methods.cells import SOFTENING, Cells
 
 FEATURES = 64
 CHANNELS = 64
+LATE_BLOCKS, LATE_STRENGTH = 2, 0.05
+"""The body's last blocks join it late in training, so they start faint enough to undo nothing."""
 
 
 def _convolution(inputs: int, outputs: int, size: int = 3, stride: int = 1) -> nn.Sequential:
@@ -33,11 +35,11 @@ def _surroundings(outer: int, inner: int) -> nn.Sequential:
 
 
 class Residual(nn.Module):
-    def __init__(self, branch: nn.Sequential) -> None:
+    def __init__(self, branch: nn.Sequential, strength: float = 0.3) -> None:
         super().__init__()
         self.branch = branch
         [norm] = (layer for layer in branch if isinstance(layer, nn.BatchNorm2d))
-        nn.init.constant_(norm.weight, 0.3)
+        nn.init.constant_(norm.weight, strength)
 
     def forward(self, image: Tensor) -> Tensor:
         return functional.relu(image + self.branch(image), inplace=True)
@@ -63,6 +65,8 @@ class CellNetwork(nn.Module):
             Residual(_convolution(CHANNELS, CHANNELS)),
             Residual(_surroundings(CHANNELS, 96)),
             Residual(_convolution(CHANNELS, CHANNELS)),
+            Residual(_surroundings(CHANNELS, 128), LATE_STRENGTH),
+            Residual(_convolution(CHANNELS, CHANNELS), LATE_STRENGTH),
         )
         self.features = _convolution(CHANNELS, FEATURES, size=1)
         self.attention = nn.Conv2d(CHANNELS, 1, 1)

@@ -25,12 +25,13 @@ from paraph.training.fitting import Schedule, Task, fit
 from paraph.training.scans.distilling import Imitation
 from paraph.training.scans.episodes import CorpusEpisodes, load_writers
 from paraph.training.scans.invented import InventedEpisodes
-from paraph.training.scans.network import CellNetwork
+from paraph.training.scans.network import LATE_BLOCKS, CellNetwork
 from paraph.training.scans.verifying import Verification
 
 IMITATION = Schedule(4000, weight_decay=0.01)
 INVENTED = Schedule(4000, kernel_rate=0.001, other_rate=0.002, weight_decay=0.02)
 FROM_SCRATCH = Schedule(7000, kernel_rate=0.0006, other_rate=0.002, weight_decay=0.02)
+DEEPENED = Schedule(9000, kernel_rate=0.0007, other_rate=0.002, weight_decay=0.02)
 FINE_TUNING = Schedule(1000, kernel_rate=0.0003, other_rate=0.001, weight_decay=0.02)
 
 
@@ -58,7 +59,8 @@ def train_matcher(
 
     torch.manual_seed(seed)
     network = CellNetwork()
-    episodes = CorpusEpisodes([load_writers(Loaded.of(corpus.split("fit"), progress)) for corpus in opened])
+    writers = [load_writers(Loaded.of(corpus.split("fit"), progress)) for corpus in opened]
+    episodes = CorpusEpisodes(writers)
     main = FROM_SCRATCH if from_scratch else FINE_TUNING
     steps = steps or main.steps
 
@@ -70,11 +72,16 @@ def train_matcher(
         fit(task, schedule, output.with_suffix(f".{call}.pt"), progress)
 
     if from_scratch:
+        late = network.body[-LATE_BLOCKS:]
+        del network.body[-LATE_BLOCKS:]  # they would make each step about a quarter slower
         stage(Imitation(network, episodes), IMITATION)
         stage(Verification(network, InventedEpisodes(), seed), INVENTED)
+        stage(Verification(network, episodes, seed), main)
+        network.body.extend(late)
+        stage(Verification(network, CorpusEpisodes(writers, largest=0.5), seed + 1), DEEPENED)
     else:
         network.load(ScanMatcher().path.with_suffix(".safetensors"))
-    stage(Verification(network, episodes, seed), main)
+        stage(Verification(network, episodes, seed), main)
     return publish(network.cpu(), episodes, output, held_out, progress)
 
 
