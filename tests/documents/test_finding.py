@@ -13,7 +13,7 @@ import paraph
 from paraph.errors import NoSignature, Unsuitable, WrongCall
 from paraph.evaluation.detection import average_precision, hits
 from paraph.extraction import extract, signature_of
-from paraph.ink.views import zoomed
+from paraph.ink.views import turned, zoomed
 from paraph.reports.pages import draw
 from paraph.synthesis import Writer, scan
 from paraph.synthesis.documents.capture import captured
@@ -45,6 +45,15 @@ def test_a_letter_is_signed_where_it_is(letter, genuine):
     assert hits(corners(each.box for each in detections), boxes) == [True, True]
     assert detections[0].box.x < detections[1].box.x
     assert all(each.page == 1 and 0 < each.confidence <= 1 for each in detections)
+
+
+@pytest.mark.parametrize(("seed", "degrees"), [(17, 40), (18, 55), (19, 40), (27, 40), (27, -40)])
+def test_a_steep_name_of_two_words_is_one_signature(seed, degrees):
+    words = [zoomed(word, 70 / len(word)) for word in (ink(seed), ink(seed + 1))]
+    name = turned(np.hstack([np.pad(word, ((0, 0), (0, 25))) for word in words]), degrees)
+    picture = 255 - np.pad(name, 40)
+    [found] = paraph.find(picture)
+    assert found.box == pytest.approx(cv2.boundingRect(255 - picture), abs=8)
 
 
 def test_an_unsigned_letter_is_no_signature(letter, template):

@@ -7,12 +7,16 @@ import cv2
 import numpy as np
 
 from paraph import models
-from paraph.ink.desk import outline
-from paraph.ink.views import resized
-from paraph.signature import Floats, Pixels
+from paraph.ink.desk import Outline, outline
+from paraph.ink.views import darkness, resized, zoomed
+from paraph.signature import Box, Floats, Pixels
 
 ROWS, COLUMNS = 128, 256
 WEIGHTS = models.FOLDER / "triage.onnx"
+STEEP = 20
+"""Degrees from both level and upright."""
+SLENDER = 3
+"""A line of writing is at least this many times as long as it is high."""
 
 
 class Kind(IntEnum):
@@ -28,7 +32,27 @@ def chances(gray: Pixels, weights: Path = WEIGHTS) -> Floats:
         alone = _glance(sheet.cut(gray), weights)  # from afar, a cheque on a desk looks like one signature
         if alone.argmax() == Kind.DOCUMENT:
             return alone
+    if whole[Kind.PLAIN] < 0.5 and (line := _steep_line(gray)):
+        level = _glance(line.cut(gray), weights)  # the words of a climbing name look like a signature each
+        if level.argmax() == Kind.PLAIN:
+            return level
     return whole
+
+
+def _steep_line(gray: Pixels) -> Outline | None:
+    """Where all the ink lies, with a margin, if that is one line that climbs or falls steeply."""
+    zoom = COLUMNS / max(gray.shape)
+    marked = cv2.threshold(darkness(zoomed(gray, zoom)), 0, 1, cv2.THRESH_OTSU)[1]
+    if not marked.any():
+        return None
+    middle, (length, height), degrees = cv2.minAreaRect(cv2.findNonZero(marked))
+    if length < height:
+        length, height, degrees = height, length, degrees + 90
+    if length <= SLENDER * height or not STEEP < degrees % 90 < 90 - STEEP:
+        return None
+    size = np.add([length, height], height + 2)
+    box = Box(*np.ceil(np.array([*(middle - size / 2), *size]) / zoom).astype(int).tolist())
+    return Outline(box, (degrees + 90) % 180 - 90)
 
 
 def _glance(gray: Pixels, weights: Path) -> Floats:
