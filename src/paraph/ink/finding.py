@@ -13,7 +13,7 @@ from paraph.ink.paper import is_light_on_dark
 from paraph.ink.skew import cut_level, skew
 from paraph.ink.stripping import penned, stripped
 from paraph.ink.triage import Kind, chances
-from paraph.ink.views import darkness, resized
+from paraph.ink.views import marked, resized
 from paraph.signature import Box, Floats, Pixels, Scan
 
 UNSIGNED = "no signature was found on it. If it is signed, give the page and the region."
@@ -65,8 +65,7 @@ def _detected(gray: Pixels) -> list[Spot]:
 def _is_handwritten(gray: Pixels, box: Box) -> bool:
     around = surroundings(box)
     near, inner = cut(gray, around), _within(box, around)
-    ink = cv2.threshold(darkness(near), 0, 1, cv2.THRESH_OTSU)[1]
-    return _share(cut(penned(near), inner), cut(ink, inner)) >= MOSTLY_PEN
+    return _share(cut(penned(near), inner), cut(marked(near), inner)) >= MOSTLY_PEN
 
 
 def close_up(gray: Pixels) -> Spot:

@@ -8,7 +8,7 @@ import numpy as np
 
 from paraph import models
 from paraph.ink.desk import Outline, outline
-from paraph.ink.views import darkness, resized, zoomed
+from paraph.ink.views import marked, resized, zoomed
 from paraph.signature import Box, Floats, Pixels
 
 ROWS, COLUMNS = 128, 256
@@ -42,10 +42,10 @@ def chances(gray: Pixels, weights: Path = WEIGHTS) -> Floats:
 def _steep_line(gray: Pixels) -> Outline | None:
     """Where all the ink lies, with a margin, if that is one line that climbs or falls steeply."""
     zoom = COLUMNS / max(gray.shape)
-    marked = cv2.threshold(darkness(zoomed(gray, zoom)), 0, 1, cv2.THRESH_OTSU)[1]
-    if not marked.any():
+    ink = marked(zoomed(gray, zoom))
+    if not ink.any():
         return None
-    middle, (length, height), degrees = cv2.minAreaRect(cv2.findNonZero(marked))
+    middle, (length, height), degrees = cv2.minAreaRect(cv2.findNonZero(ink))
     if length < height:
         length, height, degrees = height, length, degrees + 90
     if length <= SLENDER * height or not STEEP < degrees % 90 < 90 - STEEP:

@@ -37,6 +37,11 @@ def darkness(gray: Pixels, reach: int = 15) -> Pixels:
     return cv2.divide(cv2.subtract(paper, gray), cv2.max(paper, 48), scale=255)
 
 
+def marked(gray: Pixels) -> Pixels:
+    """1 where there is print or writing, and 0 on the paper."""
+    return cv2.threshold(darkness(gray), 0, 1, cv2.THRESH_OTSU)[1]
+
+
 def marks(gray: Pixels) -> Floats:
     """Print and writing from 0 to 1, without the paper's tone and the light."""
     return cv2.LUT(darkness(gray), _STRENGTH)
