@@ -25,10 +25,11 @@ import numpy as np
 
 import paraph
 from paraph import api
+from paraph.crops import signature_of
 from paraph.enrolment import Reference
 from paraph.evaluation.corpora import Corpus, Kind
 from paraph.evidence import Questioned
-from paraph.extraction import Found, signature_of
+from paraph.extraction import Found
 from paraph.ink.drawing import draw
 from paraph.methods.default import Default
 from paraph.registry import codes, gallery, tables

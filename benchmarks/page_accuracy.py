@@ -17,11 +17,11 @@ import numpy as np
 from PIL import Image
 
 import paraph
+from paraph.crops import signature_of
 from paraph.errors import NoSignature
 from paraph.evaluation.corpora import Corpus, Kind
 from paraph.evaluation.detection import average_precision, hits
 from paraph.evaluation.metrics import equal_error_rate
-from paraph.extraction import signature_of
 from paraph.ink.skew import cut_level
 from paraph.ink.views import darkness, zoomed
 from paraph.signature import Box

@@ -15,11 +15,11 @@ from awkward import WAYS
 from PIL import Image
 
 import paraph
+from paraph.crops import signature_of
 from paraph.evaluation.corpora import Corpus, Kind
 from paraph.evaluation.evaluating import assess
 from paraph.evaluation.metrics import equal_error_rate
 from paraph.evaluation.trials import Described, Loaded, run_trials
-from paraph.extraction import signature_of
 from paraph.methods.default import Default
 
 CORPORA = Path(os.environ["PARAPH_CORPORA"])

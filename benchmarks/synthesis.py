@@ -7,11 +7,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from paraph.crops import signature_of
 from paraph.enrolment import scale_for
 from paraph.evaluation.corpora import Corpus, Kind, Sample
 from paraph.evaluation.metrics import equal_error_rate
 from paraph.evaluation.trials import Described, Loaded, run_trials
-from paraph.extraction import signature_of
 from paraph.methods.default import Default
 from paraph.synthesis import Writer, scan
 

@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations
 from typing import Any
+
+import numpy as np
 
 from paraph.decision.calibration import Calibration, Scale
 from paraph.methods.modes import in_mode
 from paraph.methods.protocol import Method
-from paraph.signature import Mode, Scan
+from paraph.signature import Floats, Mode, Scan
 from paraph.trace import Trace
 
 
@@ -38,6 +41,17 @@ class Enrolment[M: Method]:
     @cached_property
     def enrolled(self) -> Any:
         return self.matcher.enroll(self.descriptions)
+
+    def kinship(self, indices: Sequence[int]) -> Floats:
+        """For each two of these references, the log10 likelihood ratio that one writer made both; elsewhere NaN."""
+        matcher, count = self.matcher, len(self.references)
+        scale = scale_for(matcher, self.mode, 1)
+        assert scale, "the default matchers ship calibrated"
+        alone = {index: matcher.enroll([self.descriptions[index]]) for index in indices}
+        kinship = np.full((count, count), np.nan)
+        for a, b in combinations(indices, 2):
+            kinship[a, b] = kinship[b, a] = scale.identity(matcher.compare(alone[a], self.descriptions[b]))
+        return kinship
 
 
 def scale_for(matcher: Method, mode: Mode, references: int, calibration: Calibration | None = None) -> Scale | None:

@@ -1,15 +1,19 @@
 """From whatever the user gives to the signatures in it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+import numpy as np
+
+from paraph.enrolment import Enrolment, Reference
 from paraph.errors import NoSignature, Unsuitable, WrongCall, naming
-from paraph.ink.finding import UNSIGNED, Spot, cut, ink_at, spots
-from paraph.ink.lifting import lift
+from paraph.ink.boxes import Spot, beyond, cut
+from paraph.ink.finding import UNSIGNED, ink_at, spots
+from paraph.methods.scan_matcher import ScanMatcher
 from paraph.reading import Source, name_of, read
 from paraph.results import Detection
-from paraph.signature import Box, Page, Scan
+from paraph.signature import Box, Mode, Page, Scan
 from paraph.trace import Trace
 
 
@@ -34,7 +38,7 @@ def find(document: Source) -> list[Detection]:
             with suppress(NoSignature):
                 detections += [
                     Detection(page.number, spot.box.scaled(page.scale), round(spot.confidence, 3))
-                    for spot in spots(page.gray)
+                    for spot in spots(page.gray, _kinship)
                 ]
     return detections
 
@@ -72,12 +76,12 @@ def _signatures(page: Page, window: Box) -> list[Found]:
     alone = gray.shape == page.gray.shape and page.number == 1
 
     def found(spot: Spot) -> Found:
-        box = spot.box._replace(x=spot.box.x + max(0, window.x), y=spot.box.y + max(0, window.y))
+        box = beyond(spot.box, window).scaled(page.scale)
         context = None if spot.plain and alone else page
-        return Found(spot.scan or ink_at(gray, spot.box), page.number, box.scaled(page.scale), context)
+        return Found(spot.scan or ink_at(gray, spot.box), page.number, box, context)
 
     signatures = []
-    for spot in spots(gray):
+    for spot in spots(gray, _kinship):
         with suppress(NoSignature):  # the detector took print for handwriting
             signatures.append(found(spot))
     if not signatures:
@@ -85,8 +89,6 @@ def _signatures(page: Page, window: Box) -> list[Found]:
     return signatures
 
 
-def signature_of(source: Source) -> Scan | Trace:
-    """The signature in a file that is known to hold one and nothing else, as those of a corpus do."""
-    with naming(name_of(source, "the signature")):
-        item = next(read(source))
-        return lift(item.gray)[0] if isinstance(item, Page) else item
+def _kinship(scans: Sequence[Scan]) -> float:
+    enrolment = Enrolment(ScanMatcher(), Mode.SCAN, [Reference("", scan) for scan in scans])
+    return float(np.nanmedian(enrolment.kinship(range(len(scans)))))

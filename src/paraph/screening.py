@@ -1,12 +1,11 @@
 """Check the references before they are trusted: none twice, none of someone else's, and enough to judge by."""
 
 from collections.abc import Sequence
-from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
-from paraph.enrolment import Enrolment, Reference, scale_for
+from paraph.enrolment import Enrolment, Reference
 from paraph.methods.default import Default
 from paraph.methods.modes import shared_mode
 from paraph.methods.protocol import Guard
@@ -27,7 +26,7 @@ def screen(references: Sequence[Reference]) -> Screened:
     mode = shared_mode(Default(), (reference.signature.mode for reference in references))
     given = Enrolment(Default().for_mode(mode), mode, references)
     distinct, reasons = _without_duplicates(given)
-    kept = _majority(_kinship(given, distinct), distinct)
+    kept = _majority(given.kinship(distinct), distinct)
     if 2 * len(kept) <= len(distinct):
         kept, names = distinct, ", ".join(references[index].name for index in distinct)
         message = f"The references ({names}) do not look like one person's. Enroll again with only the signer's own."
@@ -54,18 +53,6 @@ def _without_duplicates(given: Enrolment[Guard]) -> tuple[list[int], list[Reason
             copy, first = given.references[index].name, given.references[distinct[original]].name
             reasons.append(Reason("duplicate_reference", f"{copy} is a copy of {first}, so they count once."))
     return distinct, reasons
-
-
-def _kinship(given: Enrolment[Guard], indices: list[int]) -> Floats:
-    """For each two references, the log10 likelihood ratio that one writer made both."""
-    matcher, count = given.matcher, len(given.references)
-    scale = scale_for(matcher, given.mode, 1)
-    assert scale, "the default matchers ship calibrated"
-    alone = {index: matcher.enroll([given.descriptions[index]]) for index in indices}
-    kinship = np.full((count, count), np.nan)
-    for a, b in combinations(indices, 2):
-        kinship[a, b] = kinship[b, a] = scale.identity(matcher.compare(alone[a], given.descriptions[b]))
-    return kinship
 
 
 def _majority(kinship: Floats, indices: list[int]) -> list[int]:

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 import paraph
-from paraph.extraction import signature_of
+from paraph.crops import signature_of
 from paraph.ink.views import zoomed
 from paraph.synthesis.documents.sheet import Sheet
 from paraph.synthesis.documents.supplies import bundled_typefaces, invented_supplies, words

@@ -10,9 +10,10 @@ from matplotlib.figure import Figure
 from PIL import Image, ImageOps
 
 import paraph
+from paraph.crops import signature_of
 from paraph.errors import NoSignature, Unsuitable, WrongCall
 from paraph.evaluation.detection import average_precision, hits
-from paraph.extraction import extract, signature_of
+from paraph.extraction import extract
 from paraph.ink.views import turned, zoomed
 from paraph.reports.pages import draw
 from paraph.synthesis import Writer, scan

@@ -3,8 +3,9 @@ import numpy as np
 import pytest
 
 import paraph
+from paraph.crops import signature_of
 from paraph.errors import NoSignature
-from paraph.extraction import extract, signature_of
+from paraph.extraction import extract
 from paraph.ink.finding import close_up
 from paraph.synthesis import Writer, scan
 

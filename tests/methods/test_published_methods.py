@@ -10,9 +10,9 @@ import numpy as np
 import pytest
 
 import paraph
+from paraph.crops import signature_of
 from paraph.decision.voting import Rule
 from paraph.experiments.shipping import families
-from paraph.extraction import signature_of
 from paraph.methods.catalogue import BUILT_IN, choose
 from paraph.synthesis import Writer, scan
 

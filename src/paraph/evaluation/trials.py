@@ -8,9 +8,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from paraph.crops import signature_of
 from paraph.errors import ParaphError, Unsuitable
 from paraph.evaluation.corpora import Corpus, Kind, Sample
-from paraph.extraction import signature_of
 from paraph.ink.tilt import askew, tilt
 from paraph.ink.views import turned
 from paraph.methods.default import Default

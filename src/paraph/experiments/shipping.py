@@ -10,6 +10,7 @@ import numpy as np
 import typer
 
 from paraph.cli.common import progress, tell
+from paraph.crops import signature_of
 from paraph.decision.calibration import STRANGER_SHARE, Calibration, Scale, quantile
 from paraph.decision.policy import POLICIES
 from paraph.evaluation.calibrating import fit_scale
@@ -17,7 +18,6 @@ from paraph.evaluation.corpora import Kind
 from paraph.evaluation.trials import Described, Loaded, Trials, run_trials
 from paraph.experiments.samples import DUTCH, HINDI, NFI, NFI_TRACES, PERSIAN, TASK_1, Corpora
 from paraph.experiments.scoring import KERNELS, each_described, family, textures
-from paraph.extraction import signature_of
 from paraph.ink.drawing import as_scan
 from paraph.methods.background import SHIPPED
 from paraph.methods.figures import resized

@@ -1,19 +1,21 @@
 """The signatures in any picture: a plain crop, a close-up with print in it, or a whole document."""
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import cv2
 import numpy as np
 
 from paraph.errors import NoSignature
+from paraph.ink.boxes import Spot, cut, grown, surroundings, within
 from paraph.ink.lifting import lift
 from paraph.ink.locating import locate
 from paraph.ink.paper import is_light_on_dark
+from paraph.ink.parting import Kinship, parted
 from paraph.ink.skew import cut_level, skew
 from paraph.ink.stripping import penned, stripped
 from paraph.ink.triage import Kind, chances
-from paraph.ink.views import marked, resized
+from paraph.ink.views import marked, resized, zoomed
 from paraph.signature import Box, Floats, Pixels, Scan
 
 UNSIGNED = "no signature was found on it. If it is signed, give the page and the region."
@@ -23,30 +25,24 @@ SURE, MOSTLY_PEN = 0.58, 0.7
 """A less sure box may be a printed caption, and counts only if stripping keeps this share of its ink."""
 SMALL = 0.4
 """A signature under this share of its picture's width and height is too small for a glance to vouch for."""
+LAYOUT_SIDE = 384
 NOTHING_PRINTED = 0.96
 """If stripping keeps this share of a crop's ink, the crop is left exactly as it was."""
 
 
-@dataclass(frozen=True)
-class Spot:
-    """Where a picture is signed."""
-
-    box: Box
-    confidence: float
-    scan: Scan | None = None
-    """The ink, if it had to be lifted to be found."""
-    plain: bool = False
-    """Whether the picture held nothing else."""
-
-
-def spots(gray: Pixels) -> list[Spot]:
+def spots(gray: Pixels, kinship: Kinship) -> list[Spot]:
     """In reading order. A crop gives one; a picture without a signature raises `NoSignature`."""
     plain, _, document = chances(gray).tolist()
     if plain >= PLAIN_ENOUGH:
         scan, box = lift(gray)
+        if several := parted(gray, scan.ink, box, kinship):
+            return several
         if not _is_small(box, gray) or chances(cut(gray, surroundings(box)))[Kind.PLAIN] >= PLAIN_ENOUGH:
             return [Spot(box, plain, scan, plain=True)]
     gray = _dark_on_light(gray)
+    marks = marked(zoomed(gray, LAYOUT_SIDE / max(gray.shape)))
+    if several := parted(gray, marks, Box(0, 0, *gray.shape[::-1]), kinship):
+        return several
     if document >= PERHAPS_A_DOCUMENT and (found := _detected(gray)):
         return found
     if document < SURELY_A_DOCUMENT:
@@ -64,7 +60,7 @@ def _detected(gray: Pixels) -> list[Spot]:
 
 def _is_handwritten(gray: Pixels, box: Box) -> bool:
     around = surroundings(box)
-    near, inner = cut(gray, around), _within(box, around)
+    near, inner = cut(gray, around), within(box, around)
     return _share(cut(penned(near), inner), cut(marked(near), inner)) >= MOSTLY_PEN
 
 
@@ -94,33 +90,15 @@ def _is_small(box: Box, gray: Pixels) -> bool:
 def ink_at(gray: Pixels, box: Box) -> Scan:
     """The signature in `box`, with the strokes that run out of it, and without writing that only reaches in."""
     around = surroundings(box)
-    reach = _grown(box, max(gray.shape) // 4, max(gray.shape) // 6)
-    near = _dark_on_light(cut_level(gray, around, skew(_dark_on_light(cut(gray, reach)), _within(box, reach))))
+    reach = grown(box, max(gray.shape) // 4, max(gray.shape) // 6)
+    near = _dark_on_light(cut_level(gray, around, skew(_dark_on_light(cut(gray, reach)), within(box, reach))))
     pen = penned(near)
     count, labels = cv2.connectedComponents(cv2.threshold(pen, 80, 1, cv2.THRESH_BINARY)[1])
     slack = (box.width + box.height) // 30
     inner = box._replace(x=box.x - around.x, y=box.y - around.y)
-    inside = np.bincount(cut(labels, _grown(inner, slack, slack)).ravel(), minlength=count)
+    inside = np.bincount(cut(labels, grown(inner, slack, slack)).ravel(), minlength=count)
     belongs = inside >= 0.4 * np.bincount(labels.ravel(), minlength=count)
     return lift(stripped(near, pen * belongs[labels]))[0]
-
-
-def cut[A: np.ndarray](pixels: A, box: Box) -> A:
-    """The part of the box that lies in the picture."""
-    return pixels[max(0, box.y) : max(0, box.y + box.height), max(0, box.x) : max(0, box.x + box.width)]  # type: ignore[return-value]
-
-
-def _within(box: Box, part: Box) -> Box:
-    """The box as it lies in `cut(picture, part)`."""
-    return box._replace(x=box.x - max(0, part.x), y=box.y - max(0, part.y))
-
-
-def surroundings(box: Box) -> Box:
-    return _grown(box, (box.width + box.height) // 7 + 2, box.height // 5 + box.width // 20 + 2)
-
-
-def _grown(box: Box, across: int, down: int) -> Box:
-    return Box(box.x - across, box.y - down, box.width + 2 * across, box.height + 2 * down)
 
 
 def _dark_on_light(gray: Pixels) -> Pixels:

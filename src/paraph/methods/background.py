@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 
 from paraph import models
+from paraph.crops import signature_of
 from paraph.errors import Unreadable, Unsuitable
-from paraph.extraction import signature_of
 from paraph.ink.drawing import as_scan
 from paraph.reading import files_in
 from paraph.signature import Scan

@@ -4,8 +4,8 @@ from matplotlib.figure import SubFigure
 from matplotlib.patches import Rectangle
 
 from paraph.extraction import Found
+from paraph.ink.boxes import cut, surroundings
 from paraph.ink.drawing import as_scan
-from paraph.ink.finding import cut, surroundings
 from paraph.ink.views import zoomed
 
 MARK = "#c2410c"

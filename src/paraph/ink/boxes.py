@@ -1,0 +1,42 @@
+"""Boxes in a picture, and what lies in them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from paraph.signature import Box, Scan
+
+
+@dataclass(frozen=True)
+class Spot:
+    """Where a picture is signed."""
+
+    box: Box
+    confidence: float
+    scan: Scan | None = None
+    """The ink, if it had to be lifted to be found."""
+    plain: bool = False
+    """Whether the picture held nothing else."""
+
+
+def cut[A: np.ndarray](pixels: A, box: Box) -> A:
+    """The part of the box that lies in the picture."""
+    return pixels[max(0, box.y) : max(0, box.y + box.height), max(0, box.x) : max(0, box.x + box.width)]  # type: ignore[return-value]
+
+
+def within(box: Box, part: Box) -> Box:
+    """The box as it lies in `cut(picture, part)`."""
+    return box._replace(x=box.x - max(0, part.x), y=box.y - max(0, part.y))
+
+
+def beyond(box: Box, part: Box) -> Box:
+    """A box in `cut(picture, part)`, as it lies in the picture."""
+    return box._replace(x=box.x + max(0, part.x), y=box.y + max(0, part.y))
+
+
+def surroundings(box: Box) -> Box:
+    return grown(box, (box.width + box.height) // 7 + 2, box.height // 5 + box.width // 20 + 2)
+
+
+def grown(box: Box, across: int, down: int) -> Box:
+    return Box(box.x - across, box.y - down, box.width + 2 * across, box.height + 2 * down)

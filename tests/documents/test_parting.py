@@ -1,0 +1,69 @@
+import numpy as np
+import pytest
+
+import paraph
+from paraph.crops import signature_of
+from paraph.evaluation.detection import hits
+from paraph.ink.views import turned, zoomed
+from paraph.synthesis import Writer, scan
+
+SIGNER = 76
+PLACES = {
+    "two in a column": [(0, 0), (15, 230)],
+    "five in a column": [(10 * (row % 2), 220 * row) for row in range(5)],
+    "three in a row": [(0, 0), (640, 10), (1290, 0)],
+    "a diagonal": [(0, 0), (330, 230), (700, 450)],
+    "a grid with its last place empty": [(0, 0), (700, 0), (0, 260), (700, 260), (0, 520)],
+}
+
+
+def ink(seed, n=0, script="latin"):
+    lifted = signature_of(scan(Writer(seed, script).sign(n), n)).ink
+    return zoomed(lifted, min(420 / lifted.shape[1], 180 / lifted.shape[0]))
+
+
+def bare_paper(inks, places, margin=80):
+    """The picture, and the corners of each ink in it."""
+    corners = np.array([(x, y, x + i.shape[1], y + len(i)) for i, (x, y) in zip(inks, places, strict=True)]) + margin
+    paper = np.full(corners[:, :1:-1].max(axis=0) + margin, 255, np.uint8)
+    for each, (left, top, right, bottom) in zip(inks, corners, strict=True):
+        paper[top:bottom, left:right] -= each
+    return paper, corners.astype(float)
+
+
+def found(picture):
+    return np.array([(x, y, x + width, y + height) for x, y, width, height in (d.box for d in paraph.find(picture))])
+
+
+@pytest.mark.parametrize("margin", [30, 700])
+@pytest.mark.parametrize("places", PLACES.values(), ids=PLACES)
+def test_each_signing_of_bare_paper_is_a_reference(places, margin):
+    paper, corners = bare_paper([ink(SIGNER, n) for n in range(len(places))], places, margin)
+    assert found(paper) == pytest.approx(corners, abs=12)
+    assert len(paraph.enroll(paper).references) == len(places)
+
+
+def test_a_signer_enrolled_from_bare_paper_is_accepted(examples):
+    inks = [signature_of(path).ink for path in sorted((examples / "references").iterdir())]
+    pitch = max(map(len, inks)) + 50
+    template = paraph.enroll(bare_paper(inks, [(0, pitch * row) for row in range(len(inks))])[0])
+    assert paraph.verify(examples / "genuine.png", template).decision == "accept"
+    assert paraph.verify(examples / "forged.png", template).decision == "reject"
+
+
+@pytest.mark.parametrize("place", [(20, 330), (950, 20)], ids=["below", "beside"])
+def test_the_signer_is_judged_when_someone_else_signs_well_apart(place, genuine, template):
+    paper, corners = bare_paper([ink(3), zoomed(genuine, 420 / genuine.shape[1])], [(0, 0), place])
+    verdict = paraph.verify(paper, template)
+    x, y, width, height = verdict.box
+    assert verdict.decision == "accept"
+    assert hits(np.array([[x, y, x + width, y + height]]), corners[1:]) == [True]
+
+
+@pytest.mark.parametrize("seed", range(10, 16))
+@pytest.mark.parametrize("form", ["two lines", "words far apart", "on its side"])
+def test_the_parts_of_one_name_stay_together(form, seed):
+    first, last = (signature_of(scan(Writer(seed).write(word), seed)).ink for word in ("Juniper", "Hazelby"))
+    place = (30, len(first) * 5 // 4) if form == "two lines" else (first.shape[1] + 3 * len(first) // 2, 0)
+    paper = bare_paper([first, last], [(0, 0), place])[0]
+    assert len(found(255 - turned(255 - paper, 90 * (form == "on its side")))) == 1
