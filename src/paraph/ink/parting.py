@@ -14,6 +14,7 @@ from paraph.ink.blocks import blocks
 from paraph.ink.boxes import Spot, beyond, cut, grown
 from paraph.ink.lifting import lift
 from paraph.ink.triage import Kind, chances
+from paraph.ink.views import darkness
 from paraph.signature import Box, Pixels, Scan
 
 type Kinship = Callable[[Sequence[Scan]], float]
@@ -84,7 +85,9 @@ def _lifted(gray: Pixels, boxes: Sequence[Box]) -> list[Spot]:
     for box in boxes:
         around = grown(box, box.height // 10 + 2, box.height // 10 + 2)
         near = cut(gray, around)
-        spaced = np.pad(near, box.height // 4, "edge")  # to a glance, what runs to the edge looks printed
+        spaced = np.pad(
+            ~darkness(near), box.height // 4, constant_values=255
+        )  # ink that runs to the edge looks printed
         if (plain := chances(spaced)[Kind.PLAIN]) < PERHAPS_PLAIN:
             return []
         try:
