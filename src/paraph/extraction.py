@@ -9,7 +9,8 @@ import numpy as np
 from paraph.enrolment import Enrolment, Reference
 from paraph.errors import NoSignature, Unsuitable, WrongCall, naming
 from paraph.ink.boxes import Spot, beyond, cut
-from paraph.ink.finding import UNSIGNED, ink_at, spots
+from paraph.ink.close_ups import ink_at
+from paraph.ink.finding import UNSIGNED, spots
 from paraph.methods.scan_matcher import ScanMatcher
 from paraph.reading import Source, name_of, read
 from paraph.results import Detection
@@ -73,7 +74,8 @@ def extract(source: Source, page: int | None = None, region: Box | None = None) 
 def _signatures(page: Page, window: Box) -> list[Found]:
     """At least one, or `NoSignature`."""
     gray = cut(page.gray, window)
-    alone = gray.shape == page.gray.shape and page.number == 1
+    places = spots(gray, _kinship)
+    alone = len(places) == 1 and gray.shape == page.gray.shape and page.number == 1
 
     def found(spot: Spot) -> Found:
         box = beyond(spot.box, window).scaled(page.scale)
@@ -81,7 +83,7 @@ def _signatures(page: Page, window: Box) -> list[Found]:
         return Found(spot.scan or ink_at(gray, spot.box), page.number, box, context)
 
     signatures = []
-    for spot in spots(gray, _kinship):
+    for spot in places:
         with suppress(NoSignature):  # the detector took print for handwriting
             signatures.append(found(spot))
     if not signatures:

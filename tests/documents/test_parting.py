@@ -43,6 +43,21 @@ def test_each_signing_of_bare_paper_is_a_reference(places, margin):
     assert len(paraph.enroll(paper).references) == len(places)
 
 
+@pytest.mark.parametrize("count", [2, 3, 5])
+@pytest.mark.parametrize("paper_is", ["lined", "ruled under each", "on a desk"])
+def test_a_close_view_of_signed_paper_gives_each_signature_whole(paper_is, count):
+    paper, corners = bare_paper([ink(SIGNER, n) for n in range(count)], [(0, 240 * row) for row in range(count)])
+    match paper_is:
+        case "lined":
+            paper[30::80] = np.minimum(paper[30::80], 150)
+        case "ruled under each":
+            for bottom in corners[:, 3].astype(int):
+                paper[bottom - 12 : bottom - 9, 30:-30] = 30
+        case _:
+            paper, corners = np.pad(paper, 150, constant_values=90), corners + 150
+    assert found(paper) == pytest.approx(corners, abs=30)
+
+
 def test_a_signer_enrolled_from_bare_paper_is_accepted(examples):
     inks = [signature_of(path).ink for path in sorted((examples / "references").iterdir())]
     pitch = max(map(len, inks)) + 50

@@ -6,7 +6,7 @@ import paraph
 from paraph.crops import signature_of
 from paraph.errors import NoSignature
 from paraph.extraction import extract
-from paraph.ink.finding import close_up
+from paraph.ink.close_ups import close_up
 from paraph.synthesis import Writer, scan
 
 

@@ -16,15 +16,25 @@ BLOCK = 64
 """The network takes pictures whose sides are multiples of this."""
 WEIGHTS = models.FOLDER / "detector.onnx"
 CONFIDENT = 0.4
+LARGE, FROM_AFAR = 150**2, 0.55
+"""The detector breaks up a signature that covers more of its pixels, so it then sees the page at this size."""
 
 
 def locate(gray: Pixels, least: float = CONFIDENT, weights: Path = WEIGHTS) -> Floats:
     """A row for each signature, surest first: left, top, right, bottom, and a confidence of at least `least`."""
-    zoom = _fitting(*gray.shape[::-1])
+    found = _look(gray, 1, least, weights)
+    if (_area(found[found[:, 4] >= CONFIDENT]) * _fitting(*gray.shape[::-1]) ** 2 > LARGE).any():
+        from_afar = _look(gray, FROM_AFAR, least, weights)
+        return from_afar if (from_afar[:, 4] >= CONFIDENT).any() else found
+    return found
+
+
+def _look(gray: Pixels, size: float, least: float, weights: Path) -> Floats:
+    zoom = size * _fitting(*gray.shape[::-1])
     page = zoomed(gray, zoom)
     cells = _cells(page, least / 2, weights)
     if sheet := outline(page):  # look again, at the sheet alone
-        closer = _fitting(*sheet.box[2:])
+        closer = size * _fitting(*sheet.box[2:])
         large = sheet._replace(box=sheet.box.scaled(closer))
         on_it = _cells(large.cut(zoomed(gray, zoom * closer)), least / 2, weights)
         on_it[:, :4] = large.placed(on_it[:, :4]) / closer

@@ -1,9 +1,12 @@
-"""Several signatures on bare paper. At a glance they pass for the words of one, and the detector knows smaller ones.
+"""Several signatures that fill a picture. At a glance they pass for the words of one, and the detector breaks them up.
 
 So the gaps decide. One that a signature could hold parts only what looks like the same signature again and again.
 """
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 import cv2
@@ -12,9 +15,7 @@ import numpy as np
 from paraph.errors import NoSignature
 from paraph.ink.blocks import blocks
 from paraph.ink.boxes import Spot, beyond, cut, grown
-from paraph.ink.lifting import lift
-from paraph.ink.triage import Kind, chances
-from paraph.ink.views import darkness
+from paraph.ink.close_ups import close_up
 from paraph.signature import Box, Pixels, Scan
 
 type Kinship = Callable[[Sequence[Scan]], float]
@@ -31,32 +32,41 @@ class Gap(NamedTuple):
     kinship: float
 
 
-NARROW = Gap(0.1, 0.5, 0.5, 4), Gap(0.1, 1, 0.5, 3), Gap(0.1, 1.6, 0.3, 2), Gap(0.1, 2.5, 0, 1)
+NARROW = Gap(0.1, 0.5, 0.6, 4), Gap(0.1, 1, 0.5, 3), Gap(0.1, 1.6, 0.3, 2), Gap(0.1, 2.5, 0, 1)
 WIDE = 0.6, 2.5
 """Hardly any one signature holds such a gap, down or across."""
 SAME_SIZE = 1.6
 STEEP = 15
+"""Degrees from level."""
 LENGTHWISE = 0.35
 """How far ink lies along a line: from -1, across it, to 1."""
-PERHAPS_PLAIN = 0.3
 MOST = 24
+MOST_MARKS = 40
+"""In a signature. A paragraph has more, and stripping it would take long."""
 
 
 def parted(gray: Pixels, marks: Pixels, place: Box, kinship: Kinship) -> list[Spot]:
     """The signatures, if there are several and nothing else. `marks` shows the ink in `place`, at any size."""
 
-    def signatures(boxes: Sequence[Box]) -> list[Spot]:
-        if not 1 < len(boxes) <= MOST or _one_steep_line(marks, boxes):
-            return []
-        return _lifted(gray, [beyond(box.scaled(place.width / marks.shape[1]), place) for box in boxes])
+    @cache  # several gaps may give the same boxes
+    def signatures(*boxes: Box) -> list[Spot]:
+        if 1 < len(boxes) <= MOST and not _holds_text(marks, boxes) and not _one_steep_line(marks, boxes):
+            with suppress(NoSignature):
+                return [_signature(gray, beyond(box.scaled(place.width / marks.shape[1]), place)) for box in boxes]
+        return []
 
     for gap in NARROW:
         if len(boxes := blocks(marks, gap.down, gap.across)) < 2:
             return []
-        spots = signatures(boxes) if _evenly_sized(boxes) and _resemblance(marks, boxes) >= gap.resemblance else []
+        spots = signatures(*boxes) if _evenly_sized(boxes) and _resemblance(marks, boxes) >= gap.resemblance else []
         if spots and kinship([spot.scan for spot in spots if spot.scan]) >= gap.kinship:
             return spots
-    return signatures(blocks(marks, *WIDE))
+    spots = signatures(*blocks(marks, *WIDE))
+    return spots if all(spot.plain for spot in spots) else []
+
+
+def _holds_text(marks: Pixels, boxes: Sequence[Box]) -> bool:
+    return any(cv2.connectedComponents(cut(marks, box))[0] > MOST_MARKS for box in boxes)
 
 
 def _evenly_sized(boxes: Sequence[Box]) -> bool:
@@ -79,20 +89,8 @@ def _resemblance(marks: Pixels, boxes: Sequence[Box]) -> float:
     return float(np.median([cv2.matchTemplate(first, other, cv2.TM_CCOEFF_NORMED) for other in others]))
 
 
-def _lifted(gray: Pixels, boxes: Sequence[Box]) -> list[Spot]:
-    """A signature for each box, or none if any box holds something else."""
-    spots = []
-    for box in boxes:
-        around = grown(box, box.height // 10 + 2, box.height // 10 + 2)
-        near = cut(gray, around)
-        spaced = np.pad(
-            ~darkness(near), box.height // 4, constant_values=255
-        )  # ink that runs to the edge looks printed
-        if (plain := chances(spaced)[Kind.PLAIN]) < PERHAPS_PLAIN:
-            return []
-        try:
-            scan, inner = lift(near)
-        except NoSignature:
-            return []
-        spots.append(Spot(beyond(inner, around), float(plain), scan))
-    return spots
+def _signature(gray: Pixels, box: Box) -> Spot:
+    """The one in `box`, alone or on its line. Raises `NoSignature` if the box holds something else."""
+    around = grown(box, box.height // 10 + 2, box.height // 10 + 2)
+    spot = close_up(cut(gray, around))
+    return replace(spot, box=beyond(spot.box, around))

@@ -1,0 +1,69 @@
+"""One signature seen from close by, and its ink without the print around it."""
+
+from contextlib import suppress
+
+import cv2
+import numpy as np
+
+from paraph.errors import NoSignature
+from paraph.ink.boxes import Spot, cut, grown, surroundings, within
+from paraph.ink.lifting import lift
+from paraph.ink.paper import is_light_on_dark
+from paraph.ink.skew import cut_level, skew
+from paraph.ink.stripping import penned, stripped
+from paraph.ink.views import marked, resized
+from paraph.signature import Box, Pixels, Scan
+
+SMALL = 0.4
+"""A signature under this share of its picture's width and height is too small for a glance to vouch for."""
+NOTHING_PRINTED = 0.96
+"""If stripping keeps this share of a crop's ink, the crop is left exactly as it was."""
+MOSTLY_PEN = 0.7
+"""The share of a box's ink that stripping keeps if it is handwriting."""
+
+
+def is_handwritten(gray: Pixels, box: Box) -> bool:
+    around = surroundings(box)
+    near, inner = cut(gray, around), within(box, around)
+    return _share(cut(penned(near), inner), cut(marked(near), inner)) >= MOSTLY_PEN
+
+
+def close_up(gray: Pixels) -> Spot:
+    """The one signature that fills much of the picture, without what is printed around it."""
+    pen = penned(gray)
+    scan, box = lift(stripped(gray, pen))
+    confidence = float(cut(pen, box).max() / 255)
+    if is_small(box, gray):  # look again, closer
+        return Spot(box, confidence, ink_at(gray, box))
+    with suppress(NoSignature):  # with its box or line, it may not pass for handwriting
+        untouched, whole = lift(gray)
+        if _share(resized(cut(pen, whole), *untouched.ink.shape[::-1]), untouched.ink) >= NOTHING_PRINTED:
+            return Spot(whole, confidence, untouched, plain=True)
+    return Spot(box, confidence, scan)
+
+
+def _share(pen: Pixels, ink: Pixels) -> float:
+    """How much of the ink is the pen's."""
+    return float(np.sum(ink[pen > 127]) / max(1, int(np.sum(ink))))
+
+
+def is_small(box: Box, gray: Pixels) -> bool:
+    return max(box.width / gray.shape[1], box.height / gray.shape[0]) < SMALL
+
+
+def ink_at(gray: Pixels, box: Box) -> Scan:
+    """The signature in `box`, with the strokes that run out of it, and without writing that only reaches in."""
+    around = surroundings(box)
+    reach = grown(box, max(gray.shape) // 4, max(gray.shape) // 6)
+    near = dark_on_light(cut_level(gray, around, skew(dark_on_light(cut(gray, reach)), within(box, reach))))
+    pen = penned(near)
+    count, labels = cv2.connectedComponents(cv2.threshold(pen, 80, 1, cv2.THRESH_BINARY)[1])
+    slack = (box.width + box.height) // 30
+    inner = box._replace(x=box.x - around.x, y=box.y - around.y)
+    inside = np.bincount(cut(labels, grown(inner, slack, slack)).ravel(), minlength=count)
+    belongs = inside >= 0.4 * np.bincount(labels.ravel(), minlength=count)
+    return lift(stripped(near, pen * belongs[labels]))[0]
+
+
+def dark_on_light(gray: Pixels) -> Pixels:
+    return cv2.bitwise_not(gray) if np.median(gray[::8, ::8]) < 128 and is_light_on_dark(gray) else gray
