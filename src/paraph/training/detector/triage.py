@@ -24,13 +24,14 @@ from paraph.training.hardware import as_batch
 
 EACH = 8
 """Examples of each kind in a batch."""
-FRESH = {Kind.PLAIN: 4, Kind.CLOSE_UP: 3, Kind.DOCUMENT: 2}
+FRESH = {Kind.PLAIN: 5, Kind.CLOSE_UP: 3, Kind.DOCUMENT: 2}
 
 
 class TriageTask:
     def __init__(self, supplies: Supplies, pages: Sequence[Document], crops: Sequence[Pixels]) -> None:
         """`crops` are corpus files, as they were scanned."""
-        self.network, self.supplies, self.pages, self.crops = Triage(len(Kind)), supplies, pages, crops
+        self.network, self.supplies, self.pages = Triage(len(Kind)), supplies, pages
+        self.crops = sorted(crops, key=_ruledness, reverse=True)
         self.pools: dict[Kind, deque[Floats]] = {kind: deque(maxlen=1500) for kind in Kind}
 
     def loss(self, step: int) -> Tensor:
@@ -44,8 +45,8 @@ class TriageTask:
     def example(self, kind: Kind, rng: Generator) -> Pixels:
         if kind is Kind.DOCUMENT:
             return self._document(rng)
-        if kind is Kind.PLAIN and rng.random() < 0.4:
-            return _with_margins(pick(rng, self.crops), rng)
+        if kind is Kind.PLAIN and rng.random() < 0.6:
+            return _with_margins(self._crop(rng), rng)
         width = int(rng.integers(300, 640))
         height = round(width * np.exp(rng.uniform(-1.5, 0.5 if kind is Kind.PLAIN else 0.15)))
         if kind is Kind.CLOSE_UP and rng.random() < 0.12:
@@ -56,6 +57,10 @@ class TriageTask:
         if kind is Kind.PLAIN and rng.random() < 0.15:  # a scanner's lid, or the edge of the paper
             np.rot90(gray, rng.integers(4))[: rng.integers(1, 4)] = rng.integers(220)
         return scanned(gray, rng)
+
+    def _crop(self, rng: Generator) -> Pixels:
+        """Often one with long level strokes, which are rare and look most like a printed line."""
+        return pick(rng, self.crops[: len(self.crops) // 6] if rng.random() < 0.4 else self.crops)
 
     def _document(self, rng: Generator) -> Pixels:
         if rng.random() < 0.6:
@@ -75,6 +80,13 @@ class TriageTask:
         while (gray := patch(pick(rng, self.supplies.backgrounds), rng, width, height)).mean() > 253:
             pass
         return gray
+
+
+def _ruledness(gray: Pixels) -> float:
+    """The share of its ink that lies in long, level strokes."""
+    ink = (thumbnail(gray) > 0.15).astype(np.uint8)
+    level = cv2.morphologyEx(cv2.dilate(ink, np.ones((2, 1))), cv2.MORPH_OPEN, np.ones((1, ink.shape[1] // 4)))
+    return float(np.sum(level & ink) / max(1, np.sum(ink)))
 
 
 def _with_margins(gray: Pixels, rng: Generator) -> Pixels:
