@@ -12,6 +12,7 @@ from PIL import Image, ImageOps
 import paraph
 from paraph.crops import signature_of
 from paraph.errors import NoSignature, Unsuitable, WrongCall
+from paraph.evaluation.corpora import Corpus
 from paraph.evaluation.detection import average_precision, hits
 from paraph.extraction import extract
 from paraph.ink.views import turned, zoomed
@@ -159,6 +160,12 @@ def test_a_sheet_of_different_people_is_not_enrolled():
 def test_real_specimen_sheets_hold_eight_signatures(corpora):
     for path in sorted((corpora / "specimen-sheets").glob("*.jpg")):
         assert len(list(extract(path))) == 8, path.name
+
+
+def test_the_long_strokes_of_persian_signatures_are_seldom_taken_for_print(corpora):
+    samples = Corpus.open(corpora / "utsig").split("validation").samples
+    stripped = sum(found.context is not None for sample in samples for found in extract(sample.path))
+    assert stripped <= len(samples) / 100
 
 
 @settings(max_examples=40)
