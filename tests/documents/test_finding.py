@@ -162,6 +162,13 @@ def test_real_specimen_sheets_hold_eight_signatures(corpora):
         assert len(list(extract(path))) == 8, path.name
 
 
+@pytest.mark.parametrize("width", [50, 70, 100])
+def test_a_tiny_crop_is_left_as_it_was(width):
+    for gray in (scan(Writer(seed).sign(), seed) for seed in range(12)):
+        [found] = extract(zoomed(gray, width / max(gray.shape)))
+        assert found.context is None
+
+
 def test_the_long_strokes_of_persian_signatures_are_seldom_taken_for_print(corpora):
     samples = Corpus.open(corpora / "utsig").split("validation").samples
     stripped = sum(found.context is not None for sample in samples for found in extract(sample.path))

@@ -13,6 +13,8 @@ from paraph.signature import Box, Floats, Pixels
 
 ROWS, COLUMNS = 128, 256
 WEIGHTS = models.FOLDER / "triage.onnx"
+TINY = 120
+"""A picture with shorter sides has no room for a signature and print, and its coarse strokes would pass for both."""
 STEEP = 20
 """Degrees from both level and upright."""
 SLENDER = 3
@@ -27,6 +29,8 @@ class Kind(IntEnum):
 
 def chances(gray: Pixels, weights: Path = WEIGHTS) -> Floats:
     """The probability of each `Kind`."""
+    if max(gray.shape) < TINY:
+        return np.eye(len(Kind))[Kind.PLAIN]
     whole = _glance(gray, weights)
     if whole[Kind.DOCUMENT] < 0.5 and (sheet := outline(gray)):
         alone = _glance(sheet.cut(gray), weights)  # from afar, a cheque on a desk looks like one signature

@@ -60,7 +60,7 @@ class TriageTask:
 
     def _crop(self, rng: Generator) -> Pixels:
         """Often one with long level strokes, which are rare and look most like a printed line."""
-        return pick(rng, self.crops[: len(self.crops) // 6] if rng.random() < 0.4 else self.crops)
+        return pick(rng, self.crops[: len(self.crops) // 6 + 1] if rng.random() < 0.4 else self.crops)
 
     def _document(self, rng: Generator) -> Pixels:
         if rng.random() < 0.6:
