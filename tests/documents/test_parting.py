@@ -17,8 +17,8 @@ PLACES = {
 }
 
 
-def ink(seed, n=0, script="latin"):
-    lifted = signature_of(scan(Writer(seed, script).sign(n), n)).ink
+def ink(seed, n=0):
+    lifted = signature_of(scan(Writer(seed, "latin").sign(n), n)).ink
     return zoomed(lifted, min(420 / lifted.shape[1], 180 / lifted.shape[0]))
 
 

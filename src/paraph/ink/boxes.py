@@ -16,7 +16,7 @@ class Spot:
     scan: Scan | None = None
     """The ink, if it had to be lifted to be found."""
     plain: bool = False
-    """Whether the picture held nothing else."""
+    """Whether nothing but paper lay around it."""
 
 
 def cut[A: np.ndarray](pixels: A, box: Box) -> A:

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from paraph.errors import NoSignature
+from paraph.ink.boxes import beyond, cut, grown
 from paraph.ink.paper import ink_of
 from paraph.ink.quality import require_handwriting
 from paraph.signature import Box, Pixels, Scan
@@ -26,11 +27,11 @@ def lift(gray: Pixels) -> tuple[Scan, Box]:
         raise NoSignature("there is no ink on it. Check that this is the signed side, and not too faint.")
     box = Box(x * factor, y * factor, width * factor, height * factor)
     margin = max(box.width, box.height) // 8 + 2 * factor
-    left, top = max(0, box.x - margin), max(0, box.y - margin)
-    around = gray[top : box.y + box.height + margin, left : box.x + box.width + margin]
-    if math.ceil(max(around.shape) / WORKING_SIDE) < factor:  # wide margins cost detail: look again, closer
-        scan, box = lift(around)
-        return scan, box._replace(x=box.x + left, y=box.y + top)
+    around = grown(box, margin, margin)
+    near = cut(gray, around)
+    if math.ceil(max(near.shape) / WORKING_SIDE) < factor:  # wide margins cost detail: look again, closer
+        scan, box = lift(near)
+        return scan, beyond(box, around)
     scan = Scan(ink[y : y + height, x : x + width].copy())
     require_handwriting(scan)
     return scan, box

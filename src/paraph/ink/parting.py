@@ -55,11 +55,15 @@ def parted(gray: Pixels, marks: Pixels, place: Box, kinship: Kinship) -> list[Sp
                 return [_signature(gray, beyond(box.scaled(place.width / marks.shape[1]), place)) for box in boxes]
         return []
 
+    @cache
+    def kinship_of(*boxes: Box) -> float:
+        return kinship([spot.scan for spot in signatures(*boxes) if spot.scan])
+
     for gap in NARROW:
         if len(boxes := blocks(marks, gap.down, gap.across)) < 2:
             return []
         spots = signatures(*boxes) if _evenly_sized(boxes) and _resemblance(marks, boxes) >= gap.resemblance else []
-        if spots and kinship([spot.scan for spot in spots if spot.scan]) >= gap.kinship:
+        if spots and kinship_of(*boxes) >= gap.kinship:
             return spots
     spots = signatures(*blocks(marks, *WIDE))
     return spots if all(spot.plain for spot in spots) else []
