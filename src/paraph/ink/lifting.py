@@ -8,20 +8,23 @@ import numpy as np
 
 from paraph.errors import NoSignature
 from paraph.ink.boxes import beyond, cut, grown
-from paraph.ink.paper import ink_of
+from paraph.ink.edges import edge_lines, scraps
+from paraph.ink.paper import SOLID, ink_of
 from paraph.ink.quality import require_handwriting
 from paraph.signature import Box, Pixels, Scan
 
 WORKING_SIDE = 1100
 """Larger pictures are reduced to this: finer detail does not reach the matcher."""
-SOLID = 48
-"""The ink level from which a pixel is part of a mark."""
 
 
 def lift(gray: Pixels) -> tuple[Scan, Box]:
     """The ink of the one signature in `gray`, and its box there."""
-    factor = math.ceil(max(gray.shape) / WORKING_SIDE)
-    ink = without_dirt(ink_of(reduce(gray, factor)))
+    factor = _reduction(gray)
+    reduced = reduce(gray, factor)
+    ink = ink_of(reduced)
+    if (lines := edge_lines(ink)) is not None:
+        ink = ink_of(reduced, lines)
+    ink = without_dirt(ink)
     x, y, width, height = cv2.boundingRect(ink)
     if not width:
         raise NoSignature("there is no ink on it. Check that this is the signed side, and not too faint.")
@@ -29,12 +32,20 @@ def lift(gray: Pixels) -> tuple[Scan, Box]:
     margin = max(box.width, box.height) // 8 + 2 * factor
     around = grown(box, margin, margin)
     near = cut(gray, around)
-    if math.ceil(max(near.shape) / WORKING_SIDE) < factor:  # wide margins cost detail: look again, closer
+    if _reduction(near) < factor:  # wide margins cost detail: look again, closer
         scan, box = lift(near)
         return scan, beyond(box, around)
     scan = Scan(ink[y : y + height, x : x + width].copy())
     require_handwriting(scan)
     return scan, box
+
+
+def has_edge_lines(gray: Pixels) -> bool:
+    return edge_lines(ink_of(reduce(gray, _reduction(gray)))) is not None
+
+
+def _reduction(gray: Pixels) -> int:
+    return math.ceil(max(gray.shape) / WORKING_SIDE)
 
 
 def reduce(pixels: Pixels, factor: int) -> Pixels:
@@ -53,19 +64,17 @@ def without_dirt(ink: Pixels) -> Pixels:
         return marked
     marks = [outline for outline, parent in zip(outlines, family[0, :, 3], strict=True) if parent < 0]
     boxes = np.array([cv2.boundingRect(mark) for mark in marks])
-    keep = _handwriting(boxes, np.array([cv2.arcLength(mark, closed=True) + 1 for mark in marks]), ink.shape)
+    perimeters = np.array([cv2.arcLength(mark, closed=True) + 1 for mark in marks])
+    keep = _handwriting(boxes, perimeters, scraps(marks, boxes, ink.shape))
     cv2.drawContours(marked, list(compress(marks, ~keep)), -1, 0, cv2.FILLED)
     # Faint pixels count only beside a mark, where they are a stroke's soft edge or its tail.
     return cv2.bitwise_and(ink, cv2.dilate(marked, np.ones((3, 3), np.uint8)))
 
 
-def _handwriting(boxes: np.ndarray, perimeters: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+def _handwriting(boxes: np.ndarray, perimeters: np.ndarray, border: np.ndarray) -> np.ndarray:
     """Which marks belong to the signature: its long strokes, and the shorter ones near them."""
     corner, size = boxes[:, :2], boxes[:, 2:]
-    frame = np.array(shape[::-1])
     length = size.max(axis=1)
-    at_edge = (corner + size <= 0.03 * frame + 2) | (corner >= 0.97 * frame - 2)
-    border = (at_edge & (size[:, ::-1] > 6 * size) & (size[:, ::-1] > 0.25 * frame[::-1])).any(axis=1)
     if border.all():
         return ~border
     bulk = np.where(border, 0, perimeters * length)

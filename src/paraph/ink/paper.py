@@ -9,10 +9,15 @@ MIN_CONTRAST = 14
 """How much darker than its paper, out of 255, the ink must be."""
 FAINTEST_INK = 0.14
 """Marks fainter than this share of the signature's own darkness are paper."""
+SOLID = 48
+"""The ink level from which a pixel is part of a mark."""
 
 
-def ink_of(gray: Pixels) -> Pixels:
-    """Each pixel's ink, from 0 to 255, whatever the paper's tone, the lighting and the pen. Blank paper gives zeros."""
+def ink_of(gray: Pixels, printed: np.ndarray | None = None) -> Pixels:
+    """Each pixel's ink, from 0 to 255, whatever the paper's tone, the lighting and the pen. Blank paper gives zeros.
+
+    Pixels known to be `printed` count as paper, so that a pale pen is not measured against black print.
+    """
     if is_light_on_dark(gray):
         gray = cv2.bitwise_not(gray)
     # Closing wipes out whatever is as narrow as a stroke, and keeps even a sharp shadow's edge.
@@ -20,6 +25,8 @@ def ink_of(gray: Pixels) -> Pixels:
     beyond = reach + 2 * (reach // 6)  # or the rim of a round blot would be left, and look like a stroke
     paper = cv2.erode(cv2.dilate(gray, np.ones((reach, reach), np.uint8)), np.ones((beyond, beyond), np.uint8))
     darkness = cv2.divide(cv2.subtract(paper, gray), cv2.max(paper, 48), scale=255)
+    if printed is not None:
+        darkness[printed] = 0
     grain, full = _levels(darkness)
     if full - grain < MIN_CONTRAST:
         return np.zeros_like(gray)
