@@ -70,3 +70,11 @@ def test_a_signature_in_a_box_is_read_whole(writer, inset, width):
     cv2.rectangle(paper, (inset, inset), np.subtract(paper.shape[::-1], inset + 1).tolist(), 30, width)
     [found] = extract(paper)
     assert found.box[2:] == pytest.approx(ink.shape[::-1], abs=0.05 * max(ink.shape))
+
+
+def test_black_specks_do_not_make_a_pale_pen_look_faint(genuine):
+    paper = crop(genuine, (200, 200), darkness=0.35)
+    specked = paper.copy()
+    for y, x in np.random.default_rng(0).integers((120, paper.shape[1]), size=(300, 2)):
+        specked[y : y + 3, x : x + 3] = 0
+    assert signature_of(specked).ink.sum() == pytest.approx(signature_of(paper).ink.sum(), rel=0.03)

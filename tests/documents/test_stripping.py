@@ -31,6 +31,30 @@ def squares(paper):
     paper[::40] = paper[:, ::40] = 140
 
 
+def cross(paper):
+    line(paper)
+    cv2.putText(paper, "X", (30, 198), cv2.FONT_HERSHEY_SIMPLEX, 1, 20, 2, cv2.LINE_AA)
+
+
+def fold(paper):
+    cv2.line(paper, (290, 0), (300, len(paper)), 120, 1, cv2.LINE_AA)
+
+
+def hole(paper):
+    cv2.circle(paper, (35, 120), 16, 10, -1, cv2.LINE_AA)
+
+
+def staple(paper):
+    cv2.line(paper, (20, 50), (70, 15), 30, 3, cv2.LINE_AA)
+
+
+def lid(paper):
+    cv2.fillPoly(paper, np.array([[(0, 0), (330, 0), (0, 16)], [(640, 280), (310, 280), (640, 264)]]), 0)
+
+
+MARKS = [line, dots, box, caption, squares, cross, fold, hole, lid]
+
+
 def signed(ink, printed=None):
     """The ink 480 pixels wide at most, reaching down over what is printed."""
     paper = np.full((280, 640), 245, np.uint8)
@@ -49,7 +73,7 @@ def solid(ink, box):
     return page
 
 
-@pytest.mark.parametrize("printed", [line, dots, box, caption, squares])
+@pytest.mark.parametrize("printed", [*MARKS, staple])
 def test_print_is_taken_off_and_crossing_strokes_stay(printed, genuine, template):
     [clean], [found] = extract(signed(genuine)), extract(signed(genuine, printed))
     expected, lifted = solid(clean.signature.ink, clean.box), solid(found.signature.ink, found.box)
@@ -60,7 +84,7 @@ def test_print_is_taken_off_and_crossing_strokes_stay(printed, genuine, template
     assert paraph.verify(signed(genuine, printed), template).decision == "accept"
 
 
-@pytest.mark.parametrize("printed", [line, dots, box, caption, squares])
+@pytest.mark.parametrize("printed", MARKS)
 def test_a_place_that_was_left_empty_is_no_signature(printed, genuine):
     with pytest.raises(NoSignature):
         list(extract(signed(0 * genuine, printed)))

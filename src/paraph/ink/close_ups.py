@@ -16,8 +16,9 @@ from paraph.signature import Box, Pixels, Scan
 
 SMALL = 0.4
 """A signature under this share of its picture's width and height is too small for a glance to vouch for."""
-NOTHING_PRINTED = 0.96
-"""If stripping keeps this share of a crop's ink, the crop is left exactly as it was."""
+NOTHING_PRINTED, SAME_EXTENT = 0.96, 0.85
+"""If stripping keeps these shares of a crop's ink and of its box, the crop is left exactly as it was. A fold has
+little ink, but reaches far."""
 MOSTLY_PEN = 0.7
 """The share of a box's ink that stripping keeps if it is handwriting."""
 
@@ -37,7 +38,8 @@ def close_up(gray: Pixels) -> Spot:
         return Spot(box, confidence, ink_at(gray, box))
     with suppress(NoSignature):  # with its box or line, it may not pass for handwriting
         untouched, whole = lift(gray)
-        if _share(resized(cut(pen, whole), *untouched.ink.shape[::-1]), untouched.ink) >= NOTHING_PRINTED:
+        kept = _share(resized(cut(pen, whole), *untouched.ink.shape[::-1]), untouched.ink)
+        if kept >= NOTHING_PRINTED and box.width * box.height >= SAME_EXTENT * whole.width * whole.height:
             return Spot(whole, confidence, untouched, plain=True)
     return Spot(box, confidence, scan)
 

@@ -34,10 +34,11 @@ class Line(NamedTuple):
 
     def pixels(self, ink: Pixels) -> np.ndarray:
         """Its own, with its soft edges, but not where a stroke crosses it."""
-        below = np.arange(len(ink))[:, None] - self.rim
-        above, marked = -below - self.thickness, ink >= SOLID
-        crossed = [(marked & (side > 1.5) & (side <= 3.5)).any(axis=0) for side in (above, below)]
-        return np.asarray((above <= 1.5) & (below <= 1.5) & ~np.logical_and(*crossed))
+        marked = ink[: int(self.rim.max()) + 5] >= SOLID
+        below = np.arange(len(marked))[:, None] - self.rim
+        above = -below - self.thickness
+        crossed = np.logical_and(*((marked & (side > 1.5) & (side <= 3.5)).any(axis=0) for side in (above, below)))
+        return np.pad((above <= 1.5) & (below <= 1.5) & ~crossed, [(0, len(ink) - len(marked)), (0, 0)])
 
 
 def edge_lines(ink: Pixels) -> np.ndarray | None:
@@ -47,19 +48,9 @@ def edge_lines(ink: Pixels) -> np.ndarray | None:
     return np.asarray(np.any(lines, axis=0)) if lines else None
 
 
-def middle(pixels: Pixels) -> Pixels:
-    """The part of a picture in which no line is sought."""
-    down, across = _depth(pixels), _depth(pixels.T)
-    return pixels[down : len(pixels) - down, across : len(pixels.T) - across]
-
-
-def _depth(pixels: Pixels) -> int:
-    return int(min(REACH * max(pixels.shape), len(pixels) / 4))
-
-
 def _along_top(ink: Pixels) -> Line | None:
     columns, reach = ink.shape[1], REACH * max(ink.shape)
-    depth, slack, step = _depth(ink), min(reach, columns / 6), max(1, columns // PROBES)
+    depth, slack, step = int(min(reach, len(ink) / 4)), min(reach, columns / 6), max(1, columns // PROBES)
     strip = ink[: 2 * depth, ::step] >= SOLID
     inked = np.flatnonzero(strip[:depth].any(axis=0))
     needed = max(SHORTEST, reach, UNTOUCHED * (columns - 2 * slack)) / step

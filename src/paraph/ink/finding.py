@@ -11,12 +11,13 @@ from paraph.ink.close_ups import close_up, dark_on_light, is_handwritten, is_sma
 from paraph.ink.lifting import lift
 from paraph.ink.locating import locate
 from paraph.ink.parting import Kinship, parted
-from paraph.ink.triage import PERHAPS_A_DOCUMENT, SURELY_A_DOCUMENT, Kind, chances
+from paraph.ink.triage import Kind, chances
 from paraph.ink.views import marked, zoomed
 from paraph.signature import Box, Floats, Pixels
 
 UNSIGNED = "no signature was found on it. If it is signed, give the page and the region."
 PLAIN_ENOUGH = 0.5
+PERHAPS_A_DOCUMENT, SURELY_A_DOCUMENT = 0.3, 0.6
 SURE = 0.58
 """A less sure box may be a printed caption, and counts only if it is handwritten."""
 LAYOUT_SIDE = 384

@@ -15,16 +15,14 @@ from paraph.signature import Box, Pixels, Scan
 
 WORKING_SIDE = 1100
 """Larger pictures are reduced to this: finer detail does not reach the matcher."""
+MOSTLY_WRITING, BLACK = 0.85, 200
+"""With this share of the picture's darkness in the writing, dirt above this ink level does not matter."""
 
 
 def lift(gray: Pixels) -> tuple[Scan, Box]:
     """The ink of the one signature in `gray`, and its box there."""
     factor = _reduction(gray)
-    reduced = reduce(gray, factor)
-    ink = ink_of(reduced)
-    if (lines := edge_lines(ink)) is not None:
-        ink = ink_of(reduced, lines)
-    ink = without_dirt(ink)
+    ink = _own_ink(reduce(gray, factor))
     x, y, width, height = cv2.boundingRect(ink)
     if not width:
         raise NoSignature("there is no ink on it. Check that this is the signed side, and not too faint.")
@@ -40,8 +38,16 @@ def lift(gray: Pixels) -> tuple[Scan, Box]:
     return scan, box
 
 
-def has_edge_lines(gray: Pixels) -> bool:
-    return edge_lines(ink_of(reduce(gray, _reduction(gray)))) is not None
+def _own_ink(gray: Pixels) -> Pixels:
+    """Without lines and dirt, and measured again if those were dark enough to make a pale pen look faint."""
+    ink = ink_of(gray)
+    if (lines := edge_lines(ink)) is not None:
+        ink = ink_of(gray, lines)
+    kept = without_dirt(ink)
+    if cv2.norm(kept, cv2.NORM_L2SQR) >= MOSTLY_WRITING * cv2.norm(ink, cv2.NORM_L2SQR):
+        return kept
+    dirt = cv2.dilate(cv2.compare(ink - kept, BLACK, cv2.CMP_GT), np.ones((5, 5), np.uint8)) > 0
+    return without_dirt(ink_of(gray, dirt if lines is None else dirt | lines))
 
 
 def _reduction(gray: Pixels) -> int:

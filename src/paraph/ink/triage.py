@@ -8,8 +8,6 @@ import numpy as np
 
 from paraph import models
 from paraph.ink.desk import Outline, outline
-from paraph.ink.edges import middle
-from paraph.ink.lifting import has_edge_lines
 from paraph.ink.views import marked, resized, zoomed
 from paraph.signature import Box, Floats, Pixels
 
@@ -17,7 +15,6 @@ ROWS, COLUMNS = 128, 256
 WEIGHTS = models.FOLDER / "triage.onnx"
 TINY = 120
 """A picture with shorter sides has no room for a signature and print, and its coarse strokes would pass for both."""
-PERHAPS_A_DOCUMENT, SURELY_A_DOCUMENT = 0.3, 0.6
 STEEP = 20
 """Degrees from both level and upright."""
 SLENDER = 3
@@ -43,14 +40,7 @@ def chances(gray: Pixels, weights: Path = WEIGHTS) -> Floats:
         level = _glance(line.cut(gray), weights)  # the words of a climbing name look like a signature each
         if level.argmax() == Kind.PLAIN:
             return level
-    if whole[Kind.DOCUMENT] >= PERHAPS_A_DOCUMENT and _is_boxed_crop(gray, weights):
-        return np.eye(len(Kind))[Kind.CLOSE_UP]
     return whole
-
-
-def _is_boxed_crop(gray: Pixels, weights: Path) -> bool:
-    """A box around a signature looks like the outline of a sheet."""
-    return _glance(middle(gray), weights).argmax() == Kind.PLAIN and has_edge_lines(gray)
 
 
 def _steep_line(gray: Pixels) -> Outline | None:
@@ -59,13 +49,13 @@ def _steep_line(gray: Pixels) -> Outline | None:
     ink = marked(zoomed(gray, zoom))
     if not ink.any():
         return None
-    centre, (length, height), degrees = cv2.minAreaRect(cv2.findNonZero(ink))
+    middle, (length, height), degrees = cv2.minAreaRect(cv2.findNonZero(ink))
     if length < height:
         length, height, degrees = height, length, degrees + 90
     if length <= SLENDER * height or not STEEP < degrees % 90 < 90 - STEEP:
         return None
     size = np.add([length, height], height + 2)
-    box = Box(*np.ceil(np.array([*(centre - size / 2), *size]) / zoom).astype(int).tolist())
+    box = Box(*np.ceil(np.array([*(middle - size / 2), *size]) / zoom).astype(int).tolist())
     return Outline(box, (degrees + 90) % 180 - 90)
 
 

@@ -12,6 +12,7 @@ from paraph.synthesis.documents.fields import CAPTIONS, signing_place
 from paraph.synthesis.documents.ornaments import barcode, clouds, logo, security_paper, stamp
 from paraph.synthesis.documents.sheet import Area, Sheet
 from paraph.synthesis.documents.supplies import Supplies, digits, name, pick, trimmed, typeset, words
+from paraph.synthesis.documents.wear import wear
 
 
 class CloseUp(NamedTuple):
@@ -42,7 +43,7 @@ def close_up(
         pen.gray = cv2.bitwise_not(cv2.multiply(cv2.bitwise_not(pen.gray), flow, scale=1 / 255))
     sheet = Sheet(clouds(rng, width, height, rng.uniform(200, 255), int(rng.integers(2, 30))), supplies, rng, unit)
     if printed:
-        _clutter(sheet, pen.boxes[0])
+        spoil(sheet, pen.boxes[0])
     if sheet.chance(0.3):
         _dust(sheet)
     return CloseUp(sheet.gray, pen.gray)
@@ -64,6 +65,15 @@ def _underlined(ink: Pixels, rng: Generator) -> Pixels:
     tone = float(np.median(ink[margin:, margin:][:rows, :columns][solid > 0])) * rng.uniform(0.7, 1.15)
     cv2.polylines(stroke, [points], False, tone, max(1, round(2 * breadth * rng.uniform(0.6, 1)) - 1))
     return trimmed(np.maximum(ink, resized(stroke, *ink.shape[::-1])))
+
+
+def spoil(sheet: Sheet, signature: Area) -> None:
+    """With print, wear or both."""
+    worn = sheet.chance(0.3)
+    if not worn or sheet.chance(0.3):
+        _clutter(sheet, signature)
+    if worn:
+        wear(sheet, signature)
 
 
 def _clutter(sheet: Sheet, signature: Area) -> None:
@@ -99,13 +109,16 @@ def _line(sheet: Sheet, signature: Area, size: float) -> None:
     sheet.rule(x - before, floor, width + before + after)
     if sheet.chance(0.25):
         sheet.print(pick(sheet.rng, CAPTIONS), x + sheet.rng.uniform(-0.1, 0.1) * width, floor - 3, size, 1)
+    elif sheet.chance(0.3):
+        sheet.print(pick(sheet.rng, "XXx"), x - sheet.rng.uniform(0, 0.15) * width, floor - 3, 1.4 * size, 1)
 
 
 def _box(sheet: Sheet, signature: Area, size: float) -> None:
     rng, (x, y, width, height) = sheet.rng, signature
-    left, top = np.maximum(np.array([x, y]) - rng.uniform(-0.1, 0.3, 2) * (width, height), rng.uniform(0, 8))
+    roomy = sheet.chance(0.3) * rng.uniform(0.1, 0.3) * width
+    left, top = np.maximum(np.array([x, y]) - rng.uniform(-0.1, 0.3, 2) * (width, height) - roomy, rng.uniform(0, 8))
     right, bottom = np.minimum(
-        np.array([x, y]) + rng.uniform(0.85, 1.3, 2) * (width, height),
+        np.array([x, y]) + rng.uniform(0.85, 1.3, 2) * (width, height) + roomy,
         np.array([sheet.width, sheet.height]) - sheet.rule_width - rng.uniform(0, 8),
     )
     if sheet.chance(0.75):

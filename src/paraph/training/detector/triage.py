@@ -11,13 +11,13 @@ from torch import Tensor
 from torch.nn import functional
 
 from paraph.ink.triage import Kind, thumbnail
-from paraph.ink.views import zoomed
+from paraph.ink.views import marked, zoomed
 from paraph.signature import Floats, Pixels
 from paraph.synthesis.documents.capture import captured, scanned
 from paraph.synthesis.documents.cheques import cheque
-from paraph.synthesis.documents.close_ups import close_up, patch
+from paraph.synthesis.documents.close_ups import close_up, patch, spoil
 from paraph.synthesis.documents.pages import form, slip, specimen_sheet
-from paraph.synthesis.documents.sheet import Document
+from paraph.synthesis.documents.sheet import Document, Sheet
 from paraph.synthesis.documents.supplies import Supplies, pick
 from paraph.training.detector.networks import Triage
 from paraph.training.hardware import as_batch
@@ -47,11 +47,13 @@ class TriageTask:
             return self._document(rng)
         if kind is Kind.PLAIN and rng.random() < 0.6:
             return _with_margins(self._crop(rng), rng)
+        if kind is Kind.CLOSE_UP and rng.random() < 0.4:
+            return self._spoilt_crop(rng)
         width = int(rng.integers(300, 640))
         height = round(width * np.exp(rng.uniform(-1.5, 0.5 if kind is Kind.PLAIN else 0.15)))
         if kind is Kind.CLOSE_UP and rng.random() < 0.12:
             return self._real_close_up(rng, width, height)
-        share = rng.uniform(0.1 if kind is Kind.PLAIN and rng.random() < 0.5 else 0.55, 1.1)
+        share = rng.uniform(0.1 if kind is Kind.PLAIN and rng.random() < 0.5 else 0.5, 1.1)
         picture = close_up(self.supplies, rng, width, height, share, printed=kind is Kind.CLOSE_UP)
         gray = picture.unsigned if rng.random() < (0.12 if kind is Kind.CLOSE_UP else 0.02) else picture.gray
         if kind is Kind.PLAIN and rng.random() < 0.15:  # a scanner's lid, or the edge of the paper
@@ -61,6 +63,16 @@ class TriageTask:
     def _crop(self, rng: Generator) -> Pixels:
         """Often one with long level strokes, which are rare and look most like a printed line."""
         return pick(rng, self.crops[: len(self.crops) // 6 + 1] if rng.random() < 0.4 else self.crops)
+
+    def _spoilt_crop(self, rng: Generator) -> Pixels:
+        """Without these, the network would take whatever looks like a corpus's file for plain."""
+        crop = self._crop(rng)
+        crop = zoomed(crop, min(1, 560 / max(crop.shape)))
+        margins = (rng.uniform(0.02, 0.2, 4) * max(crop.shape)).astype(int).tolist()
+        gray = cv2.copyMakeBorder(crop, *margins, cv2.BORDER_CONSTANT, value=int(np.median(crop)))
+        sheet = Sheet(np.full_like(gray, 255), self.supplies, rng, np.sqrt(gray.size) / 400)
+        spoil(sheet, cv2.boundingRect(marked(gray)))
+        return cv2.multiply(gray, sheet.gray, scale=1 / 255)
 
     def _document(self, rng: Generator) -> Pixels:
         if rng.random() < 0.6:
@@ -90,9 +102,10 @@ def _ruledness(gray: Pixels) -> float:
 
 
 def _with_margins(gray: Pixels, rng: Generator) -> Pixels:
-    if rng.random() < 0.6:
+    if rng.random() < 0.45:
         return gray
-    margins = (rng.uniform(0, 1.3, 4) ** 2 * np.repeat(gray.shape, 2)).astype(int).tolist()
+    wide, narrow = rng.uniform(0, 1.3, 4) ** 2 * np.repeat(gray.shape, 2), rng.uniform(0.02, 0.2, 4) * max(gray.shape)
+    margins = pick(rng, [wide, narrow]).astype(int).tolist()
     return cv2.copyMakeBorder(gray, *margins, cv2.BORDER_CONSTANT, value=int(pick(rng, [np.median(gray), 255])))
 
 
