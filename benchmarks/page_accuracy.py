@@ -156,16 +156,17 @@ def trials(corpus: Corpus, rng: np.random.Generator):
 
 
 def print_cheques(split: str) -> None:
-    rng = np.random.default_rng(0)
+    seeds = np.random.default_rng(0)
     with (CORPORA / "blank-cheques" / "signature-areas.csv").open() as file:
         designs = cycle([Design(row) for row in csv.DictReader(file)][DESIGNS[split]])
     invented = invented_supplies(range(5000, 5040))
     alone, unsigned, by_signers, by_form = (defaultdict(list) for _ in range(4))
     for name in SIGNERS[split]:
-        questioned = list(trials(Corpus.open(CORPORA / name).split(split), rng))
+        questioned = list(trials(Corpus.open(CORPORA / name).split(split), seeds))
         inks = [signature_of(path).ink for path, _, _ in questioned]
         supplies = Supplies(inks, invented.phrases, invented.figures)
         for (path, template, genuine), ink in zip(questioned, inks, strict=True):
+            [rng] = seeds.spawn(1)  # or one signature lifted a pixel wider would change all later cheques
             design, form = next(designs), rng.choice(FORMS)
             data, boxes, control = design.signed(supplies, ink, form, rng)
             alone[form].append(hits(corners(paraph.find(data)), boxes) == [True])

@@ -73,6 +73,22 @@ def on_clear_ground(gray):
     return saved(Image.fromarray(padded(gray, 30)).convert("RGBA").rotate(3, Image.Resampling.BICUBIC, True))
 
 
+def marked(gray, *corners, tone=40, width=2):
+    """With margins, and a line through corners that are given as shares of the picture."""
+    gray = padded(gray, max(gray.shape) // 8)
+    points = np.rint(np.multiply(corners, gray.shape[::-1]) - 0.5).astype(np.int32)
+    return saved(cv2.polylines(gray, [points], False, tone, width, cv2.LINE_AA))
+
+
+def punched(gray):
+    margin = max(gray.shape) // 6
+    return saved(cv2.circle(padded(gray, margin), (margin // 2, margin), margin // 4, 20, -1, cv2.LINE_AA))
+
+
+def on_black_lid(gray):
+    return saved(np.pad(padded(gray, max(gray.shape) // 10), [(25, 6), (12, 40)], constant_values=15))
+
+
 WAYS = {
     "jpeg": lambda gray: saved(gray, "JPEG", "RGB", quality=60),
     "cmyk": lambda gray: saved(gray, "JPEG", "CMYK", quality=90),
@@ -100,6 +116,10 @@ WAYS = {
     "hard shadow": lambda gray: photographed(gray, 2),
     "margins": lambda gray: saved(padded(gray, 900)),
     "dust": lambda gray: saved(dusty(gray)),
+    "corner of a box": lambda gray: marked(gray, (0, 0.03), (0.99, 0.02), (0.993, 1)),
+    "fold": lambda gray: marked(gray, (0.45, 0), (0.46, 1), tone=150, width=1),
+    "punched hole": punched,
+    "black lid": on_black_lid,
     "tilt left": lambda gray: saved(tilted(gray, 5)),
     "tilt right": lambda gray: saved(tilted(gray, -4)),
     "100 dpi": lambda gray: saved(zoomed(gray, 1 / 3)),

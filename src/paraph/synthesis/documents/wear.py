@@ -31,14 +31,16 @@ def _streak(sheet: Sheet, signature: Area) -> None:
 def _hole(sheet: Sheet, signature: Area) -> None:
     radius = round(sheet.rng.uniform(0.015, 0.05) * max(sheet.gray.shape))
     disc = cv2.circle(np.zeros((2 * radius + 3,) * 2, np.uint8), (radius + 1,) * 2, radius, 255, -1, cv2.LINE_AA)
-    sheet.press(disc, *_aside(sheet, signature) - radius, sheet.rng.uniform(0.6, 1))
+    x, y = _aside(sheet, signature) - radius
+    sheet.press(disc, x, y, sheet.rng.uniform(0.6, 1))
 
 
 def _staple(sheet: Sheet, signature: Area) -> None:
     rng = sheet.rng
     size = sheet.unit * rng.uniform(2, 5), rng.uniform(0.06, 0.14) * max(sheet.gray.shape)
     bar = turned(np.full(np.ceil(size).astype(int), 255, np.uint8), rng.uniform(0, 180))
-    sheet.press(bar, *_aside(sheet, signature) - np.array(bar.shape[::-1]) / 2, rng.uniform(0.6, 1))
+    x, y = _aside(sheet, signature) - np.array(bar.shape[::-1]) / 2
+    sheet.press(bar, x, y, rng.uniform(0.6, 1))
 
 
 def _aside(sheet: Sheet, signature: Area) -> np.ndarray:
