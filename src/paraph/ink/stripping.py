@@ -1,4 +1,4 @@
-"""Take lines, boxes, print, stamps and patterns off a signature, and keep the strokes that cross them."""
+"""Take lines, boxes, print, stamps, patterns and wear off a signature, and keep the strokes that cross them."""
 
 import math
 from pathlib import Path

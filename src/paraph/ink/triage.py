@@ -23,7 +23,7 @@ SLENDER = 3
 
 class Kind(IntEnum):
     PLAIN = 0  # at most one signature, and nothing but paper around it
-    CLOSE_UP = 1  # one place to sign, with lines, print or a pattern
+    CLOSE_UP = 1  # one place to sign, with lines, print, a pattern or wear
     DOCUMENT = 2
 
 

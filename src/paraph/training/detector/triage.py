@@ -30,7 +30,8 @@ FRESH = {Kind.PLAIN: 5, Kind.CLOSE_UP: 3, Kind.DOCUMENT: 2}
 class TriageTask:
     def __init__(self, supplies: Supplies, pages: Sequence[Document], crops: Sequence[Pixels]) -> None:
         """`crops` are corpus files, as they were scanned."""
-        self.network, self.supplies, self.pages = Triage(len(Kind)), supplies, pages
+        self.network, self.supplies = Triage(len(Kind)), supplies
+        self.pages = sorted((page.gray for page in pages), key=lambda gray: np.mean(thumbnail(gray) > 0.15))
         self.crops = sorted(crops, key=_ruledness, reverse=True)
         self.pools: dict[Kind, deque[Floats]] = {kind: deque(maxlen=1500) for kind in Kind}
 
@@ -76,8 +77,7 @@ class TriageTask:
 
     def _document(self, rng: Generator) -> Pixels:
         if rng.random() < 0.6:
-            top, bottom, left, right = rng.integers(1, 70, 4)
-            gray = pick(rng, self.pages).gray[top:-bottom, left:-right]
+            gray = self._page(rng)
         else:
             layout = pick(
                 rng, [cheque, cheque, cheque, form, form, specimen_sheet, specimen_sheet, specimen_sheet, slip]
@@ -87,6 +87,12 @@ class TriageTask:
                 return self._document(rng)  # with no text above, a slip may well be a plain crop
             gray = captured(Document(zoomed(document.gray, 0.7), document.boxes * 0.7), rng).gray
         return np.ascontiguousarray(np.rot90(gray)) if rng.random() < 0.1 else gray
+
+    def _page(self, rng: Generator) -> Pixels:
+        """Often a nearly empty one, or one with its black edges, which look most like a close-up."""
+        gray = pick(rng, self.pages[: len(self.pages) // 8 + 1] if rng.random() < 0.3 else self.pages)
+        top, bottom, left, right = rng.integers(1, pick(rng, [3, 70]), 4)
+        return gray[top:-bottom, left:-right]
 
     def _real_close_up(self, rng: Generator, width: int, height: int) -> Pixels:
         while (gray := patch(pick(rng, self.supplies.backgrounds), rng, width, height)).mean() > 253:
