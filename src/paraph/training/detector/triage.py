@@ -63,13 +63,13 @@ class TriageTask:
 
     def _crop(self, rng: Generator) -> Pixels:
         """Often one with long level strokes, which are rare and look most like a printed line."""
-        return pick(rng, self.crops[: len(self.crops) // 6 + 1] if rng.random() < 0.4 else self.crops)
+        return _often_early(self.crops, 6, 0.4, rng)
 
     def _spoilt_crop(self, rng: Generator) -> Pixels:
         """Without these, the network would take whatever looks like a corpus's file for plain."""
         crop = self._crop(rng)
         crop = zoomed(crop, min(1, 560 / max(crop.shape)))
-        margins = (rng.uniform(0.02, 0.2, 4) * max(crop.shape)).astype(int).tolist()
+        margins = _narrow_margins(crop, rng).astype(int).tolist()
         gray = cv2.copyMakeBorder(crop, *margins, cv2.BORDER_CONSTANT, value=int(np.median(crop)))
         sheet = Sheet(np.full_like(gray, 255), self.supplies, rng, np.sqrt(gray.size) / 400)
         spoil(sheet, cv2.boundingRect(marked(gray)))
@@ -90,7 +90,7 @@ class TriageTask:
 
     def _page(self, rng: Generator) -> Pixels:
         """Often a nearly empty one, or one with its black edges, which look most like a close-up."""
-        gray = pick(rng, self.pages[: len(self.pages) // 8 + 1] if rng.random() < 0.3 else self.pages)
+        gray = _often_early(self.pages, 8, 0.3, rng)
         top, bottom, left, right = rng.integers(1, pick(rng, [3, 70]), 4)
         return gray[top:-bottom, left:-right]
 
@@ -98,6 +98,16 @@ class TriageTask:
         while (gray := patch(pick(rng, self.supplies.backgrounds), rng, width, height)).mean() > 253:
             pass
         return gray
+
+
+def _often_early(ranked: Sequence[Pixels], parts: int, chance: float, rng: Generator) -> Pixels:
+    """Any of them, or by this chance one from the first of so many parts."""
+    return pick(rng, ranked[: len(ranked) // parts + 1] if rng.random() < chance else ranked)
+
+
+def _narrow_margins(gray: Pixels, rng: Generator) -> Floats:
+    """Plain and spoilt crops share these, so that margins do not tell them apart."""
+    return rng.uniform(0.02, 0.2, 4) * max(gray.shape)
 
 
 def _ruledness(gray: Pixels) -> float:
@@ -110,7 +120,7 @@ def _ruledness(gray: Pixels) -> float:
 def _with_margins(gray: Pixels, rng: Generator) -> Pixels:
     if rng.random() < 0.45:
         return gray
-    wide, narrow = rng.uniform(0, 1.3, 4) ** 2 * np.repeat(gray.shape, 2), rng.uniform(0.02, 0.2, 4) * max(gray.shape)
+    wide, narrow = rng.uniform(0, 1.3, 4) ** 2 * np.repeat(gray.shape, 2), _narrow_margins(gray, rng)
     margins = pick(rng, [wide, narrow]).astype(int).tolist()
     return cv2.copyMakeBorder(gray, *margins, cv2.BORDER_CONSTANT, value=int(pick(rng, [np.median(gray), 255])))
 
