@@ -1,7 +1,7 @@
 import cv2
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import paraph
@@ -64,6 +64,8 @@ def test_a_signers_own_underline_stays_in_a_tight_crop(genuine):
 
 
 @given(writer=st.integers(0, 200), inset=st.floats(0, 0.08), width=st.integers(1, 3))
+@example(writer=77, inset=0.0625, width=1)
+@example(writer=115, inset=0.0625, width=1)
 def test_a_signature_in_a_box_is_read_whole(writer, inset, width):
     ink = signature_of(scan(Writer(writer).sign(0))).ink
     paper, inset = crop(ink, max(ink.shape) // 4), round(inset * max(ink.shape))

@@ -22,7 +22,7 @@ MOSTLY_WRITING, BLACK = 0.85, 200
 def lift(gray: Pixels) -> tuple[Scan, Box]:
     """The ink of the one signature in `gray`, and its box there."""
     factor = _reduction(gray)
-    ink = _own_ink(reduce(gray, factor))
+    ink = _own_ink(reduced(gray))
     x, y, width, height = cv2.boundingRect(ink)
     if not width:
         raise NoSignature("there is no ink on it. Check that this is the signed side, and not too faint.")
@@ -48,6 +48,11 @@ def _own_ink(gray: Pixels) -> Pixels:
         return kept
     dirt = cv2.dilate(cv2.compare(ink - kept, BLACK, cv2.CMP_GT), np.ones((5, 5), np.uint8)) > 0
     return without_dirt(ink_of(gray, dirt if lines is None else dirt | lines))
+
+
+def reduced(gray: Pixels) -> Pixels:
+    """At the size that its ink is lifted from."""
+    return reduce(gray, _reduction(gray))
 
 
 def _reduction(gray: Pixels) -> int:

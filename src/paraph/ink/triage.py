@@ -8,6 +8,9 @@ import numpy as np
 
 from paraph import models
 from paraph.ink.desk import Outline, outline
+from paraph.ink.edges import edge_lines
+from paraph.ink.lifting import reduced
+from paraph.ink.paper import ink_of
 from paraph.ink.views import marked, resized, zoomed
 from paraph.signature import Box, Floats, Pixels
 
@@ -19,6 +22,8 @@ STEEP = 20
 """Degrees from both level and upright."""
 SLENDER = 3
 """A line of writing is at least this many times as long as it is high."""
+PERHAPS, SURELY = 0.25, 0.98
+"""Between these chances of a document, a picture is worth a second glance."""
 
 
 class Kind(IntEnum):
@@ -40,7 +45,18 @@ def chances(gray: Pixels, weights: Path = WEIGHTS) -> Floats:
         level = _glance(line.cut(gray), weights)  # the words of a climbing name look like a signature each
         if level.argmax() == Kind.PLAIN:
             return level
+    if PERHAPS <= whole[Kind.DOCUMENT] < SURELY and (bare := _unframed(gray)) is not None:
+        inside = _glance(bare, weights)  # a roomy box around a signature looks like a form
+        if inside.argmax() == Kind.PLAIN:
+            return inside
     return whole
+
+
+def _unframed(gray: Pixels) -> Pixels | None:
+    """The picture without the lines along its edges, if it has any."""
+    gray = reduced(gray)
+    lines = edge_lines(ink_of(gray))
+    return None if lines is None else np.where(lines, np.uint8(np.median(gray[::8, ::8])), gray)
 
 
 def _steep_line(gray: Pixels) -> Outline | None:
