@@ -6,7 +6,9 @@ import paraph
 from paraph.crops import signature_of
 from paraph.errors import NoSignature
 from paraph.extraction import extract
-from paraph.ink.close_ups import close_up
+from paraph.ink.close_ups import close_up, ink_at
+from paraph.ink.views import zoomed
+from paraph.signature import Box
 from paraph.synthesis import Writer, scan
 
 
@@ -95,3 +97,34 @@ def test_headlines_and_underlines_are_no_print(script):
     for seed in range(8):
         gray = scan(Writer(seed, script).sign(), seed)
         assert np.sum(close_up(gray).scan.ink > 127) > 0.95 * np.sum(signature_of(gray).ink > 127)
+
+
+def long_name(seed):
+    """Two words on a page, and their box."""
+    words = [signature_of(scan(Writer(each, "headline").sign(), each)).ink for each in (seed, seed + 1)]
+    ink = np.hstack([np.pad(zoomed(word, 60 / len(word)), ((0, 0), (0, 8))) for word in words])[:, :-8]
+    page, box = np.full((500, 1400), 250, np.uint8), Box(300, 200, *ink.shape[::-1])
+    page[200:260, 300 : 300 + box.width] -= (0.8 * ink).astype(np.uint8)
+    return page, box
+
+
+@pytest.mark.parametrize("seed", [0, 2, 4, 8])
+def test_a_printed_line_no_longer_than_a_small_name_is_no_underline(seed):
+    page, box = long_name(seed)
+    clean = ink_at(zoomed(page, 0.4), box.scaled(0.4)).ink
+    page[264:266, box.x + 10 : box.x + box.width - 10] = 50
+    assert ink_at(zoomed(page, 0.4), box.scaled(0.4)).ink.shape == pytest.approx(clean.shape, abs=1)
+
+
+@pytest.mark.parametrize("seed", range(0, 12, 2))
+def test_a_name_is_lifted_whole_from_a_box_that_cuts_it_short(seed):
+    page, box = long_name(seed)
+    short = box._replace(width=round(0.82 * box.width))
+    assert ink_at(page, short).ink.shape == pytest.approx(ink_at(page, box).ink.shape, abs=2)
+
+
+def test_a_date_beside_a_long_name_is_left_out():
+    page, box = long_name(0)
+    clean = ink_at(page, box).ink
+    cv2.putText(page, "12/3", (box.x + box.width + 30, 250), cv2.FONT_HERSHEY_SCRIPT_SIMPLEX, 1.4, 50, 2, cv2.LINE_AA)
+    assert ink_at(page, box).ink.shape == pytest.approx(clean.shape, abs=2)

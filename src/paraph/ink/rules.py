@@ -1,4 +1,4 @@
-"""A printed line that the network took in part for pen. It is straight, so the rest of it shows where it runs."""
+"""A printed line that the network took for pen. The rest of it gives it away, or else its straightness does."""
 
 from collections.abc import Iterator
 
@@ -7,18 +7,20 @@ import numpy as np
 
 from paraph.signature import Floats, Pixels
 
-DARK = 0.4
-CERTAIN = 250
+DARK = 0.48
+CERTAIN = 252
 LONG = 0.5
 """The share of the picture's width that a line spans."""
 PRINTED = 0.08
 """The share of its length that the network must know for print. A signer's underline or headline has none."""
+RULED = 0.23
+"""Else four fifths of its middle must lie this near a straight line, in pixels. A hand's hardly ever does."""
 
 
 def without_rules(marks: Floats, pen: Pixels) -> Pixels:
     """`pen`, less the lines. It stays on them only where a stroke meets one, or the network is certain."""
     dark = cv2.compare(marks, DARK, cv2.CMP_GT)
-    for rule, thickness in _rules(dark, pen):
+    for rule, thickness in _rules(marks, dark, pen):
         bridge = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, ((thickness + 4) | 1,) * 2)
         crossing = cv2.morphologyEx(pen & dark & ~rule, cv2.MORPH_CLOSE, bridge)
         with_edges = cv2.dilate(rule, np.ones((3, 1), np.uint8))
@@ -27,7 +29,7 @@ def without_rules(marks: Floats, pen: Pixels) -> Pixels:
     return pen
 
 
-def _rules(dark: Pixels, pen: Pixels) -> Iterator[tuple[Pixels, int]]:
+def _rules(marks: Floats, dark: Pixels, pen: Pixels) -> Iterator[tuple[Pixels, int]]:
     width = dark.shape[1]
     level = cv2.morphologyEx(dark, cv2.MORPH_OPEN, np.ones((1, width // 12 | 1)))
     _, labels, boxes, _ = cv2.connectedComponentsWithStats(level)
@@ -35,14 +37,17 @@ def _rules(dark: Pixels, pen: Pixels) -> Iterator[tuple[Pixels, int]]:
         y, x = np.nonzero(labels == label)
         heights = np.bincount(x)
         printed = np.bincount(x, pen[y, x] < 64) > heights / 2
-        if printed.sum() < PRINTED * np.count_nonzero(heights):
-            continue
-        thickness = int(np.median(heights[printed]))
+        known = printed.sum() >= PRINTED * np.count_nonzero(heights)
+        thickness = int(np.median(heights[printed]) if known else np.quantile(heights[heights > 0], 0.3))
         bare = heights[x] <= thickness + 1  # where no stroke runs along it
-        bare_columns = np.isin(np.arange(width), x[bare])
-        if thickness > len(dark) / 12 or bare_columns.sum() < max(LONG * width / 2, 8):
+        y, x = y[bare], x[bare]
+        columns, column = np.unique(x, return_inverse=True)
+        if thickness > len(dark) / 12 or len(columns) < max(LONG * width / 2, 8):
             continue
-        middle = np.polyval(np.polyfit(x[bare], y[bare], 1), np.arange(width))
+        darkness = marks[y, x] ** 2
+        centres = np.bincount(column, darkness * y) / np.bincount(column, darkness)
+        middle = np.polyval(np.polyfit(columns, centres, 1), np.arange(width))
         rule = np.abs(np.arange(len(dark))[:, None] - middle) <= thickness / 2 + 0.75
-        if rule[y[bare], x[bare]].mean() > 0.95:
-            yield 255 * (rule & bare_columns).astype(np.uint8), thickness
+        ruled = np.quantile(np.abs(centres - middle[columns]), 0.8) < RULED
+        if ruled or (known and rule[y, x].mean() > 0.95):
+            yield 255 * (rule & np.isin(np.arange(width), columns)).astype(np.uint8), thickness

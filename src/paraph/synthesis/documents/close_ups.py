@@ -9,7 +9,7 @@ from numpy.random import Generator
 from paraph.ink.views import resized
 from paraph.signature import Pixels
 from paraph.synthesis.documents.fields import CAPTIONS, signing_place
-from paraph.synthesis.documents.ornaments import barcode, clouds, logo, security_paper, stamp
+from paraph.synthesis.documents.ornaments import barcode, clouds, logo, padlock, security_paper, stamp
 from paraph.synthesis.documents.sheet import Area, Sheet
 from paraph.synthesis.documents.supplies import Supplies, digits, name, pick, trimmed, typeset, words
 from paraph.synthesis.documents.wear import wear
@@ -89,6 +89,8 @@ def _clutter(sheet: Sheet, signature: Area) -> None:
         pick(rng, [_line, _line, _line, _box, _box, _place, _place, _caption, _caption, _caption, _ruling, _ornament])(
             sheet, signature, size
         )
+    if sheet.chance(0.2):
+        _neighbour(sheet, signature, size)
     if sheet.chance(0.6):
         tilt = cv2.getRotationMatrix2D((sheet.width / 2, sheet.height / 2), rng.normal(0, pick(rng, [0.7, 3])), 1)
         sheet.gray = cv2.warpAffine(sheet.gray, tilt, (sheet.width, sheet.height), borderMode=cv2.BORDER_REFLECT)
@@ -104,8 +106,9 @@ def patch(page: Pixels, rng: Generator, width: int, height: int) -> Pixels:
 
 def _line(sheet: Sheet, signature: Area, size: float) -> None:
     x, y, width, height = signature
-    before, after = sheet.rng.uniform(-0.03, 0.6, 2) * sheet.width
-    floor = min(y + height * sheet.rng.uniform(0.45, 1.1), sheet.height - 6)
+    # A line no longer than the signature is the hardest to tell from an underline.
+    before, after = sheet.rng.uniform(*pick(sheet.rng, [(-0.03, 0.6), (-0.12, 0.12)]), 2) * sheet.width
+    floor = min(y + height * sheet.rng.uniform(0.4, 1.35), sheet.height - 6)
     sheet.rule(x - before, floor, width + before + after)
     if sheet.chance(0.25):
         sheet.print(pick(sheet.rng, CAPTIONS), x + sheet.rng.uniform(-0.1, 0.1) * width, floor - 3, size, 1)
@@ -134,7 +137,7 @@ def _box(sheet: Sheet, signature: Area, size: float) -> None:
 
 def _place(sheet: Sheet, signature: Area, size: float) -> None:
     x, y, width, height = signature
-    spare = sheet.rng.uniform(0, 0.25) * width
+    spare = sheet.rng.uniform(-0.08, 0.25) * width
     signing_place(sheet, (x - spare, y, width + 2 * spare, height), size)
 
 
@@ -160,6 +163,16 @@ def _ornament(sheet: Sheet, signature: Area, size: float) -> None:
     x, y = sheet.rng.uniform(0.05, 0.8, 2) * (sheet.width, sheet.height)
     draw, scale = pick(sheet.rng, [(stamp, 9), (stamp, 12), (logo, 4), (barcode, 3)])
     draw(sheet, x, y, scale * size)
+
+
+def _neighbour(sheet: Sheet, signature: Area, size: float) -> None:
+    """An emblem or a bar code at the signature's edge, where a stroke may run into it."""
+    rng, (x, y, width, height) = sheet.rng, signature
+    side, along = size * rng.uniform(1.2, 3), rng.random()
+    left, top = pick(
+        rng, [(x + along * width, y - rng.uniform(0.4, 1.1) * side), (x + width, y + (along - 0.5) * height)]
+    )
+    pick(rng, [logo, padlock, barcode])(sheet, left - rng.uniform(-0.2, 0.4) * side, top, side)
 
 
 def _dust(sheet: Sheet) -> None:

@@ -83,8 +83,21 @@ def logo(sheet: Sheet, x: float, y: float, size: float) -> None:
     sheet.press(resized(ink, size, size), x, y, sheet.toner)
 
 
+def padlock(sheet: Sheet, x: float, y: float, size: float) -> None:
+    """The mark of a cheque's security features."""
+    ink, stroke = np.zeros((96, 96), np.uint8), int(sheet.rng.integers(4, 12))
+    half, top = sheet.rng.integers((28, 34), (42, 48)).tolist()
+    cv2.ellipse(ink, (48, top), (2 * half // 3, top - stroke), 0, 180, 360, 255, stroke)
+    body = pick(sheet.rng, [cv2.FILLED, cv2.FILLED, stroke])
+    cv2.rectangle(ink, (48 - half, top), (48 + half, 90), 255, body)
+    ink ^= cv2.ellipse(np.zeros_like(ink), (48, 45 + top // 2), (5, 11), 0, 0, 360, 255, cv2.FILLED)
+    sheet.press(resized(ink, size, size), x, y, sheet.toner)
+
+
 def barcode(sheet: Sheet, x: float, y: float, size: float) -> None:
-    shape, width = pick(sheet.rng, [((1, 60), 3 * size), ((21, 21), size), ((40, 1), size / 4)])
+    shape, width = pick(
+        sheet.rng, [((1, 60), 3 * size), ((21, 21), size), ((40, 1), size * sheet.rng.uniform(0.2, 0.6))]
+    )
     bars = (sheet.rng.random(shape) < 0.5).astype(np.uint8) * 255
     sheet.press(cv2.resize(bars, (round(width), round(size)), interpolation=cv2.INTER_NEAREST), x, y, sheet.toner)
 

@@ -14,7 +14,7 @@ from paraph.synthesis.documents.supplies import Supplies, pick
 from paraph.training.detector.networks import Stripper
 from paraph.training.hardware import as_batch, half_precision
 
-SHAPES = [(320, 160), (320, 160), (400, 128), (256, 192)]
+SHAPES = [(320, 160), (320, 160), (400, 128), (464, 112), (256, 192)]
 BATCH = 6
 FINER = 1.5
 """Close-ups are composed this much finer than the network sees them."""
