@@ -142,8 +142,8 @@ def test_composed_cheques_give_their_signatures_and_not_the_payee(supplies):
 
 
 def test_the_print_on_an_unsigned_cheque_is_seldom_taken_for_a_signature(supplies):
-    blanks = (captured(cheque(supplies, rng, signed=False), rng) for rng in map(np.random.default_rng, range(60)))
-    assert sum(bool(paraph.find(blank.gray)) for blank in blanks) <= 5
+    blanks = (captured(cheque(supplies, rng, signed=False), rng) for rng in map(np.random.default_rng, range(180)))
+    assert sum(bool(paraph.find(blank.gray)) for blank in blanks) <= 15
 
 
 def test_a_specimen_sheet_gives_a_reference_for_each_signature(genuine):

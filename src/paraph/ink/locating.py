@@ -9,13 +9,13 @@ from paraph.ink.desk import outline
 from paraph.ink.views import marks, zoomed
 from paraph.signature import Floats, Pixels
 
-WIDTH, HEIGHT = 640, 768
-"""The detector sees a page at the size that fits into this."""
+SIDE = 768
+"""A page's longer side, as the detector sees it."""
 STRIDE = 16
 BLOCK = 64
 """The network takes pictures whose sides are multiples of this."""
 WEIGHTS = models.FOLDER / "detector.onnx"
-CONFIDENT = 0.4
+CONFIDENT = 0.45
 LARGE, FROM_AFAR = 150**2, 0.55
 """The detector breaks up a signature that covers more of its pixels, so it then sees the page at this size."""
 
@@ -23,18 +23,18 @@ LARGE, FROM_AFAR = 150**2, 0.55
 def locate(gray: Pixels, least: float = CONFIDENT, weights: Path = WEIGHTS) -> Floats:
     """A row for each signature, surest first: left, top, right, bottom, and a confidence of at least `least`."""
     found = _look(gray, 1, least, weights)
-    if (_area(found[found[:, 4] >= CONFIDENT]) * _fitting(*gray.shape[::-1]) ** 2 > LARGE).any():
+    if (_area(found[found[:, 4] >= CONFIDENT]) * (SIDE / max(gray.shape)) ** 2 > LARGE).any():
         from_afar = _look(gray, FROM_AFAR, least, weights)
         return from_afar if (from_afar[:, 4] >= CONFIDENT).any() else found
     return found
 
 
 def _look(gray: Pixels, size: float, least: float, weights: Path) -> Floats:
-    zoom = size * _fitting(*gray.shape[::-1])
+    zoom = size * SIDE / max(gray.shape)
     page = zoomed(gray, zoom)
     cells = _cells(page, least / 2, weights)
     if sheet := outline(page):  # look again, at the sheet alone
-        closer = size * _fitting(*sheet.box[2:])
+        closer = size * SIDE / max(sheet.box[2:])
         large = sheet._replace(box=sheet.box.scaled(closer))
         on_it = _cells(large.cut(zoomed(gray, zoom * closer)), least / 2, weights)
         on_it[:, :4] = large.placed(on_it[:, :4]) / closer
@@ -42,10 +42,6 @@ def _look(gray: Pixels, size: float, least: float, weights: Path) -> Floats:
     found = merged(cells)
     found[:, :4] = np.clip(found[:, :4] / zoom, 0, gray.shape[::-1] * 2)
     return found[found[:, 4] >= least]
-
-
-def _fitting(width: int, height: int) -> float:
-    return min(WIDTH / width, HEIGHT / height)
 
 
 def _cells(page: Pixels, least: float, weights: Path) -> Floats:

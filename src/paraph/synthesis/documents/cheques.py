@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import Generator
 
 from paraph.synthesis.documents.fields import fill, fill_figure, signing_place
-from paraph.synthesis.documents.ornaments import barcode, border, logo, pen_stroke, security_paper, stamp
+from paraph.synthesis.documents.ornaments import barcode, border, logo, padlock, pen_stroke, security_paper, stamp
 from paraph.synthesis.documents.sheet import Area, Document, Sheet
 from paraph.synthesis.documents.supplies import NAMES, Supplies, digits, name, pick, typeset, words
 
@@ -17,7 +17,7 @@ def cheque(supplies: Supplies, rng: Generator, signed: bool = True) -> Document:
     sheet, places = blank_cheque(supplies, rng, filled=rng.random() < 0.88)
     for x, y, width, height in places if signed else []:
         above = pick(rng, [0, 0, 0.2, 0.5]) * height  # a large signature runs up into the amount
-        spare = pick(rng, [0, 0, 0.3, 0.55]) * width  # and a small one is no larger than the print
+        spare = pick(rng, [0, 0, 0.3, 0.5, 0.65]) * width  # and a small one is no larger than the print
         sheet.sign((x + spare * rng.random(), y - above, width - spare, height + above))
     return sheet.document()
 
@@ -35,7 +35,7 @@ def blank_cheque(supplies: Supplies, rng: Generator, filled: bool) -> tuple[Shee
         border(sheet, int(rng.integers(8, 28)))
     _heading(sheet, margin, size, filled)
     bottom = _payment(sheet, margin, size, filled)
-    width, top = rng.uniform(240, 480), bottom + rng.uniform(0, 0.12) * height
+    width, top = rng.uniform(210, 480), bottom + rng.uniform(0, 0.12) * height
     floor = max(top + 75, rng.uniform(0.76, 0.9) * height)
     count = 2 if width < 330 and sheet.chance(0.15) else 1
     lefts = WIDTH - rng.uniform(0, 110) - (width + 20) * np.arange(1, count + 1)
@@ -44,7 +44,7 @@ def blank_cheque(supplies: Supplies, rng: Generator, filled: bool) -> tuple[Shee
         signing_place(sheet, place, size * rng.uniform(0.6, 1))
     if sheet.chance(0.5):  # the padlock that marks security features, just above the signature
         x, y, side = rng.uniform(850, 1080), bottom + rng.uniform(-25, 50), rng.uniform(22, 55)
-        logo(sheet, x, y, side)
+        pick(rng, [logo, padlock])(sheet, x, y, side)
         for line in range(1, rng.integers(3, 5)):
             sheet.print(words(rng, 2).upper(), x + side, y + line * side / 2.6, side / 2.8)
     _footing(sheet, margin, size, bottom, lefts[-1], filled)

@@ -1,10 +1,13 @@
 """Letters, contracts, forms, specimen sheets and slips."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 from numpy.random import Generator
 
 from paraph.ink.views import resized
+from paraph.signature import Pixels
 from paraph.synthesis.documents.fields import fill, fill_figure, signing_place
 from paraph.synthesis.documents.ornaments import barcode, logo, stamp
 from paraph.synthesis.documents.sheet import Document, Sheet
@@ -140,4 +143,18 @@ def countersigned(supplies: Supplies, rng: Generator, signed: bool = True) -> Do
         signing_place(sheet, (x, y, width, height), rng.uniform(12, 18))
     if signed:
         sheet.sign((x, y, width, height))
+    return sheet.document()
+
+
+def resigned(page: Document, signatures: Sequence[Pixels], supplies: Supplies, rng: Generator) -> Document:
+    """A real page with each signature rubbed out, and mostly another in its place: one of these, or of the supplies."""
+    sheet = Sheet(page.gray, supplies, rng)
+    sheet.pen = 1
+    for area in page.areas():
+        sheet.gray[area] = 255
+    for box in page.boxes:
+        size = (box[2:] - box[:2]) * rng.uniform(0.8, 1.5)
+        x, y = (box[:2] + box[2:] - size) / 2
+        if sheet.chance(0.9):
+            sheet.sign((x, y, *size), pick(rng, signatures) if sheet.chance(0.65) else None)
     return sheet.document()

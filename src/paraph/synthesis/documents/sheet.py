@@ -21,6 +21,10 @@ class Document:
     boxes: Floats
     """The signatures, shape (count, 4): left, top, right and bottom."""
 
+    def areas(self) -> list[tuple[slice, slice]]:
+        """The rows and columns of each signature."""
+        return [np.s_[top:bottom, left:right] for left, top, right, bottom in self.boxes.clip(0).astype(int)]
+
 
 class Sheet:
     """One printer and one pen, both drawn at random, mark the paper. `unit` is the width of a fine line in pixels."""
@@ -94,10 +98,10 @@ class Sheet:
 
     def any_signature(self) -> Pixels:
         """Drawn out or pressed together, and sometimes in two words well apart."""
-        inks = [pick(self.rng, self.supplies.signatures) for _ in range(2 if self.chance(0.2) else 1)]
+        inks = [pick(self.rng, self.supplies.signatures) for _ in range(2 if self.chance(0.25) else 1)]
         stretch, gap = np.exp(self.rng.normal(0.05, 0.15)), np.zeros((160, self.rng.integers(20, 190)), np.uint8)
         first, *rest = (resized(ink, 160 * stretch * ink.shape[1] / ink.shape[0], 160) for ink in inks)
-        return np.hstack([first, gap, *rest]) if rest and first.shape[1] + rest[0].shape[1] < 900 else first
+        return np.hstack([first, gap, *rest]) if rest and first.shape[1] + rest[0].shape[1] < 1200 else first
 
     def penned(self, ink: Pixels, width: float, height: float, tilt: float) -> Pixels:
         """The ink at this size, tilted by about `tilt` degrees, in a pen that is sometimes broad."""

@@ -10,7 +10,7 @@ from numpy.random import Generator
 from torch import Tensor
 from torch.nn import functional
 
-from paraph.ink.locating import BLOCK, STRIDE
+from paraph.ink.locating import BLOCK, SIDE, STRIDE
 from paraph.ink.views import marks, resized, zoomed
 from paraph.signature import Floats
 from paraph.synthesis.documents import pages
@@ -21,9 +21,7 @@ from paraph.synthesis.documents.supplies import Supplies, pick
 from paraph.training.detector.networks import Detector, cell_centres
 from paraph.training.hardware import as_batch
 
-SIDE = 640
-"""A page's usual longer side here. In use a tall page is seen a fifth closer, which finds more small signatures."""
-ROWS, COLUMNS = 320, 576
+ROWS, COLUMNS = 320, 640
 """The window that is cut from a page: most of a cheque, or half of a letter."""
 REAL, COMPOSED = 3, 5
 """Windows in a batch."""
@@ -40,6 +38,7 @@ class DetectionTask:
     def __init__(self, supplies: Supplies, real: Sequence[Document]) -> None:
         self.network, self.supplies = Detector(), supplies
         self.real = [*real, *(page for page in real if len(page.boxes))]
+        self.signatures = [255 - page.gray[area] for page in real for area in page.areas()]
         self.pool: deque[Document] = deque(maxlen=1000)
         self.whole = False
         """Windows are cheaper, but only whole pages show how much of one is unsigned."""
@@ -48,9 +47,9 @@ class DetectionTask:
         rng = np.random.default_rng([step, self.whole])
         for _ in range(2 if self.pool else 60):
             document = compose(self.supplies, rng)
-            zoom = min(1, 1.3 * SIDE / max(document.gray.shape))
+            zoom = min(1, 1.1 * SIDE / max(document.gray.shape))
             self.pool.append(Document(zoomed(document.gray, zoom), document.boxes * zoom))
-        windows = [window(pick(rng, self.real), rng, self.whole, real=True) for _ in range(REAL)]
+        windows = [window(self._real_page(rng), rng, self.whole, real=True) for _ in range(REAL)]
         windows += [window(pick(rng, self.pool), rng, self.whole) for _ in range(COMPOSED)]
         # Whole pages differ in size and go one by one, so batch normalisation keeps what the windows taught it.
         self.network.train(not self.whole)
@@ -59,11 +58,16 @@ class DetectionTask:
         losses = [_loss(each, torch.from_numpy(boxes).float()) for each, (_, boxes) in zip(cells, windows, strict=True)]
         return torch.stack(losses).mean()
 
+    def _real_page(self, rng: Generator) -> Document:
+        """Half are signed anew, or the few hundred real signatures are learned by heart, each with its page."""
+        page = pick(rng, self.real)
+        return pages.resigned(page, self.signatures, self.supplies, rng) if rng.random() < 0.5 else page
+
 
 def window(document: Document, rng: Generator, whole: bool, real: bool = False) -> tuple[Floats, Floats]:
     """The page or a part of it, stretched and tilted a little, and the boxes of the signatures mostly in view."""
     shape = np.array(document.gray.shape[::-1])
-    zoom = SIDE / shape.max() * (rng.uniform(0.8, 1.2 if whole else 1.35) if real else rng.uniform(0.8, 1.08))
+    zoom = SIDE / shape.max() * rng.uniform(0.7, 1.1 if real and not whole else 1.05)
     zoom = zoom * np.exp(rng.normal(0, 0.07 if real else 0.04, 2))
     gray, size = resized(document.gray, *(shape * zoom)), shape * zoom
     if real:
