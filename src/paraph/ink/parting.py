@@ -48,11 +48,17 @@ MOST_MARKS = 40
 def parted(gray: Pixels, marks: Pixels, place: Box, kinship: Kinship) -> list[Spot]:
     """The signatures, if there are several and nothing else. `marks` shows the ink in `place`, at any size."""
 
+    @cache
+    def signature(box: Box) -> Spot:
+        return _signature(gray, beyond(box.scaled(place.width / marks.shape[1]), place))
+
     @cache  # several gaps may give the same boxes
-    def signatures(*boxes: Box) -> list[Spot]:
+    def signatures(*boxes: Box, plain: bool = False) -> list[Spot]:
         if 1 < len(boxes) <= MOST and not _holds_text(marks, boxes) and not _one_steep_line(marks, boxes):
             with suppress(NoSignature):
-                return [_signature(gray, beyond(box.scaled(place.width / marks.shape[1]), place)) for box in boxes]
+                # Stripping is slow, so a page of print is given up at its first block.
+                if not plain or all(signature(box).plain for box in boxes):
+                    return [signature(box) for box in boxes]
         return []
 
     @cache
@@ -65,8 +71,7 @@ def parted(gray: Pixels, marks: Pixels, place: Box, kinship: Kinship) -> list[Sp
         spots = signatures(*boxes) if _evenly_sized(boxes) and _resemblance(marks, boxes) >= gap.resemblance else []
         if spots and kinship_of(*boxes) >= gap.kinship:
             return spots
-    spots = signatures(*blocks(marks, *WIDE))
-    return spots if all(spot.plain for spot in spots) else []
+    return signatures(*blocks(marks, *WIDE), plain=True)
 
 
 def _holds_text(marks: Pixels, boxes: Sequence[Box]) -> bool:
