@@ -66,12 +66,12 @@ def ink_at(gray: Pixels, box: Box, looks: int = 3) -> Scan:
     inner = box._replace(x=box.x - around.x, y=box.y - around.y)
     inside = np.bincount(cut(labels, grown(inner, slack, slack)).ravel(), minlength=count)
     belongs = inside >= 0.4 * np.bincount(labels.ravel(), minlength=count)
-    if looks > 1 and (longer := _run_on(inner, marks[1:], belongs[1:])):
+    if looks > 1 and (longer := _run_on(inner, marks[1:], belongs[1:], pen.shape[1])):
         return ink_at(gray, box._replace(x=longer.x + around.x, width=longer.width), looks - 1)
     return lift(stripped(near, pen * belongs[labels]))[0]
 
 
-def _run_on(box: Box, marks: np.ndarray, belongs: np.ndarray) -> Box | None:
+def _run_on(box: Box, marks: np.ndarray, belongs: np.ndarray, columns: int) -> Box | None:
     """The box drawn out over letters that go on where its writing ends. The detector cuts long names short."""
     if box.width < LONG * box.height or not belongs.any():
         return None
@@ -81,7 +81,7 @@ def _run_on(box: Box, marks: np.ndarray, belongs: np.ndarray) -> Box | None:
     letters = (in_row >= 0.75 * height) & (height >= box.height / 4) & ((left < start) | (right > end))
     letters &= np.maximum(left - end, start - right) <= LETTER_GAP * box.height
     start, end = int(left[belongs | letters].min()), int(right[belongs | letters].max())
-    out_of_sight = start == 0 or end >= 2 * box.x + box.width
+    out_of_sight = start == 0 or end == columns
     return box._replace(x=start, width=end - start) if letters.any() or out_of_sight else None
 
 

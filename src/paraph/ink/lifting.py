@@ -50,18 +50,13 @@ def _own_ink(gray: Pixels) -> Pixels:
     return without_dirt(ink_of(gray, dirt if lines is None else dirt | lines))
 
 
-def reduced(gray: Pixels) -> Pixels:
-    """At the size that its ink is lifted from."""
-    return reduce(gray, _reduction(gray))
-
-
 def _reduction(gray: Pixels) -> int:
     return math.ceil(max(gray.shape) / WORKING_SIDE)
 
 
-def reduce(pixels: Pixels, factor: int) -> Pixels:
-    """The mean of each square of `factor` by `factor` pixels."""
-    if factor == 1:
+def reduced(pixels: Pixels) -> Pixels:
+    """At the size that ink is lifted from, with each pixel the mean of a whole square."""
+    if (factor := _reduction(pixels)) == 1:
         return pixels
     rows, columns = (max(1, side // factor) for side in pixels.shape)
     return cv2.resize(pixels[: rows * factor, : columns * factor], (columns, rows), interpolation=cv2.INTER_AREA)

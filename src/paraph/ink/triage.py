@@ -1,5 +1,6 @@
 """What kind of picture this is, at a glance: most are plain crops, which should pay for nothing more."""
 
+from collections.abc import Iterator
 from enum import IntEnum
 from pathlib import Path
 
@@ -41,15 +42,18 @@ def chances(gray: Pixels, weights: Path = WEIGHTS) -> Floats:
         alone = _glance(sheet.cut(gray), weights)  # from afar, a cheque on a desk looks like one signature
         if alone.argmax() == Kind.DOCUMENT:
             return alone
-    if whole[Kind.PLAIN] < 0.5 and (line := _steep_line(gray)):
-        level = _glance(line.cut(gray), weights)  # the words of a climbing name look like a signature each
-        if level.argmax() == Kind.PLAIN:
-            return level
-    if PERHAPS <= whole[Kind.DOCUMENT] < SURELY and (bare := _unframed(gray)) is not None:
-        inside = _glance(bare, weights)  # a roomy box around a signature looks like a form
-        if inside.argmax() == Kind.PLAIN:
-            return inside
+    for view in _simpler_views(gray, whole):
+        if (again := _glance(view, weights)).argmax() == Kind.PLAIN:
+            return again
     return whole
+
+
+def _simpler_views(gray: Pixels, whole: Floats) -> Iterator[Pixels]:
+    """The picture without what may have kept one signature from looking plain."""
+    if whole[Kind.PLAIN] < 0.5 and (line := _steep_line(gray)):
+        yield line.cut(gray)  # the words of a climbing name look like a signature each
+    if PERHAPS <= whole[Kind.DOCUMENT] < SURELY and (bare := _unframed(gray)) is not None:
+        yield bare  # a roomy box around a signature looks like a form
 
 
 def _unframed(gray: Pixels) -> Pixels | None:
