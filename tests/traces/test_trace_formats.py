@@ -1,5 +1,6 @@
 import json
 import struct
+import tracemalloc
 from xml.etree import ElementTree
 
 import numpy as np
@@ -123,6 +124,16 @@ def test_wacom_starts_are_milliseconds_and_steps_seconds():
     assert read("idx,SPLINE_X,SPLINE_Y,SENSOR_TIMESTAMP\n" + rows).t == pytest.approx([0, 0.004, 0.008, 0.5, 0.504])
 
 
+def test_one_long_stroke_label_takes_room_only_once():
+    table = f"x,y,stroke\n0,0,{'a' * 50_000}\n" + "".join(f"{n},{n % 50},b\n" for n in range(1000))
+    tracemalloc.start()
+    try:
+        assert read(table).stroke.tolist() == [0] + [1] * 1000
+        assert tracemalloc.get_traced_memory()[1] < 100 * len(table)
+    finally:
+        tracemalloc.stop()
+
+
 BAD = [
     *((empty, "no_signature", "empty") for empty in ("[]", "0\n", "x,y,t\n", INK.format(""), "00" * 36)),
     ("data:image/jsignature;base30,", "no_signature", "empty"),
@@ -140,6 +151,8 @@ BAD = [
     (iso_record().replace(b" 10", b"020"), "unreadable", "2007"),
     (INK.format("<trace>1 2,30</trace>"), "unreadable", "point 2 of trace 1"),
     (INK.format("<trace>1 2,30 NaN</trace>"), "unreadable", "point 2 of trace 1"),
+    (INK.format("<trace>1 2,30 1e999</trace>"), "unreadable", "point 2 of trace 1"),
+    (INK.format("<trace>1 2 3,30 40 5</trace>"), "unreadable", "3 values for 2 channels"),
     (FILES["InkML bare"][0][:-9], "unreadable", "line 1"),
     ('<!DOCTYPE ink [<!ENTITY a "1 1,50 50">]><ink><trace>&a;</trace></ink>', "unreadable", "entities"),
     ("x,y\n1,2\n#N/A,40", "unreadable", "x on line 3"),

@@ -3,12 +3,13 @@
 import json
 import re
 import string
+from itertools import count
 from typing import Any
 
 import numpy as np
 
 from paraph.errors import Unreadable
-from paraph.reading.traces.values import Channels, damaged, joined, number
+from paraph.reading.traces.values import Channels, damaged, joined, numbers
 from paraph.signature import Floats
 from paraph.trace import Trace, limit_points, refuse_tap
 
@@ -75,13 +76,7 @@ def _points(points: list[Any], place: str) -> Channels:
 
 
 def _numbers(values: list[Any], name: str, place: str) -> Floats:
-    limit_points(len(values))
-    try:
-        if (array := np.array(values, float)).ndim == 1 and np.isfinite(array).all():
-            return array
-    except TypeError, ValueError, OverflowError:
-        pass
-    return np.array([number(value, f"{name} of point {index} of {place}") for index, value in enumerate(values, 1)])
+    return numbers(values, (f"{name} of point {index} of {place}" for index in count(1)))
 
 
 def _parallel(x: Floats, y: Floats, place: str) -> Channels:

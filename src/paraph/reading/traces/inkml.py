@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 from xml.etree.ElementTree import Element, ParseError
@@ -23,6 +24,7 @@ _XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
 _DECIMAL = r"[-+]?(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?"
 _HEX = re.compile(r"#[0-9A-Fa-f]{1,16}")
 _VALUE = re.compile(rf"""\s*+([!'"]?)\s*+({_DECIMAL}|{_HEX.pattern}|[TF*?]|\S++)""")
+_ONLY_DECIMALS = re.compile(r"[-+\d\s.,eE]*+")
 _ORDERS = {"!": 0, "'": 1, '"': 2}
 _SYMBOLS = {"T": 1.0, "F": 0.0, "?": math.nan}
 _NAMES = {"X": "x", "Y": "y", "T": "t", "F": "pressure"}
@@ -157,6 +159,11 @@ def _stroke(element: Element, body: str, form: _Format, clock: float, place: str
 def _points(body: str, form: _Format, place: str) -> Floats:
     """Shape (points, channels). A value is absolute, a change (') or a change of that ("), until the next prefix."""
     width = len(form.names)
+    if _ONLY_DECIMALS.fullmatch(body):  # as most writers give them, which can be read all at once
+        with suppress(ValueError):
+            plain = np.array([point.split(maxsplit=width) for point in body.split(",")], float)
+            if plain.shape[1] == width and np.isfinite(plain).all():
+                return plain
     orders, values, changes, seconds = [0] * width, [0.0] * width, [0.0] * width, [0.0] * width
     rows = []
     for index, point in enumerate(body.split(","), 1):

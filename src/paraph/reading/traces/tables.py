@@ -2,12 +2,13 @@
 
 import csv
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from paraph.errors import Unreadable
-from paraph.reading.traces.values import OPENING_BYTES, Channels, damaged, in_contact, lines_of, number
+from paraph.reading.traces.values import OPENING_BYTES, Channels, damaged, in_contact, lines_of, numbers
 from paraph.signature import Floats
 from paraph.trace import Trace, limit_points
 
@@ -33,8 +34,11 @@ _COLUMNS = {
     }.items()
 }
 _STATES = {"true": "1", "false": "0"}
-_GROUPED = re.compile(r"-?[1-9]\d{0,2}([.,'’\s])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 _GROUPED_OR_FRACTION = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
+_GROUPED = re.compile(
+    rf"(?m)^(?!{_GROUPED_OR_FRACTION.pattern}$)"
+    r"-?[1-9]\d{0,2}([.,'’]|[^\S\n])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?$"
+)
 
 
 class Header(NamedTuple):
@@ -69,7 +73,7 @@ def read(text: str) -> Trace:
             raise Unreadable(f"line {header.line + 1} names two columns for {name}. Remove or rename one.")
         cells = {line: row[position] for line, row in rows.items()}
         if name == "stroke" and any(cells.values()):  # any label will do
-            columns[name] = np.unique(list(cells.values()), return_inverse=True)[1].astype(float)
+            columns[name] = np.cumsum([a != b for a, b in pairwise(["", *cells.values()])], dtype=float)
         elif name in ("x", "y"):
             other = dict(header.columns)["y" if name == "x" else "x"]
             whole = all(row[other].removeprefix("-").isdigit() for row in rows.values())
@@ -93,6 +97,8 @@ def read(text: str) -> Trace:
 def _cells(line: str, separator: str) -> list[str]:
     if separator == " ":
         return line.split()
+    if '"' not in line:
+        return [cell.strip() for cell in line.split(separator)]
     try:
         return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
     except csv.Error:
@@ -115,23 +121,21 @@ def _rows(lines: list[str], header: Header) -> dict[int, list[str]]:
 
 def _numbers(cells: dict[int, str], name: str, *, beside_whole: bool = False) -> Floats:
     """A comma is the decimal mark in a column that has no point. `beside_whole`: the other axis has no fractions."""
-    for line, cell in cells.items():
-        if _GROUPED.fullmatch(cell) and not _GROUPED_OR_FRACTION.fullmatch(cell):
-            raise Unreadable(
-                f"{name} on line {line} is {cell:.30}, with its digits in groups. Save it without grouping."
-            )
-    mark = "." if any("." in cell for cell in cells.values()) else ","
-    marked = {line: cell for line, cell in cells.items() if mark in cell}
+    column = "\n".join(cells.values())  # one search of it is much faster than one for each cell
+    if grouped := _GROUPED.search(column):
+        line = list(cells)[column.count("\n", 0, grouped.start())]
+        raise Unreadable(
+            f"{name} on line {line} is {grouped[0]:.30}, with its digits in groups. Save it without grouping."
+        )
+    mark = "." if "." in column else ","
+    marked = [line for line, cell in cells.items() if mark in cell]
     # Thousands show themselves: always three digits after the mark, among whole numbers that have none.
-    if (
-        marked
-        and (beside_whole or len(marked) < len(cells))
-        and all(map(_GROUPED_OR_FRACTION.fullmatch, marked.values()))
-    ):
-        line, cell = next(iter(marked.items()))
+    among_whole = beside_whole or len(marked) < len(cells)
+    if marked and among_whole and all(_GROUPED_OR_FRACTION.fullmatch(cells[line]) for line in marked):
+        line, cell = marked[0], cells[marked[0]]
         raise Unreadable(f"{name} on line {line} is {cell}, which may be a fraction or not. Save it without grouping.")
-    texts = {line: _STATES.get(cell.lower(), cell.replace(mark, ".")) for line, cell in cells.items()}
-    return np.array([number(text, f"{name} on line {line}") for line, text in texts.items()])
+    texts = [_STATES.get(text.lower(), text) for text in column.replace(mark, ".").split("\n")] if cells else []
+    return numbers(texts, (f"{name} on line {line}" for line in cells))
 
 
 def _in_one_unit(times: Floats, stroke: Floats) -> Floats:

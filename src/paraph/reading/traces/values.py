@@ -1,6 +1,8 @@
 """What the readers share: numbers whose faults are named by their place, and strokes from the pen's state."""
 
 import math
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,6 +32,15 @@ def number(value: object, place: str) -> float:
     raise damaged(f"{place} is {'missing' if value in (None, '') else f'{value!r:.30}, not a finite number'}")
 
 
+def numbers(values: Sequence[object], places: Iterable[str]) -> Floats:
+    """Many at once. The `places` are read only to name a fault, so a generator costs nothing."""
+    limit_points(len(values))
+    with suppress(TypeError, ValueError, OverflowError):
+        if (array := np.array(values, float)).ndim == 1 and np.isfinite(array).all():
+            return array
+    return np.array([number(value, place) for value, place in zip(values, places, strict=False)])
+
+
 def lines_of(text: str) -> list[str]:
     """Refuses far too many, with room for titles and for empty lines between the rows."""
     if len(text) > MAX_POINTS:
@@ -43,8 +54,8 @@ def joined(strokes: list[Channels]) -> Trace:
     if not strokes:
         return Trace([], [])
     names = set.intersection(*map(set, strokes))
-    numbers = np.repeat(np.arange(len(strokes)), [len(stroke["x"]) for stroke in strokes])
-    return Trace(**{name: np.concatenate([stroke[name] for stroke in strokes]) for name in names}, stroke=numbers)
+    indices = np.repeat(np.arange(len(strokes)), [len(stroke["x"]) for stroke in strokes])
+    return Trace(**{name: np.concatenate([stroke[name] for stroke in strokes]) for name in names}, stroke=indices)
 
 
 def in_contact(channels: Channels, touching: NDArray[np.bool_], *, landing: bool = False) -> Trace:
