@@ -1,5 +1,6 @@
 """Fit a calibration: weights that make measures a likelihood ratio, and the spread of that ratio on unseen data."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from statistics import NormalDist
@@ -146,8 +147,8 @@ def _digits(values: Floats) -> list[float]:
 
 
 def _writers_with(corpus: Described, genuine: int) -> int:
-    _, counts = np.unique([s.writer for s in corpus.samples if s.kind is Kind.GENUINE], return_counts=True)
-    return int((counts >= genuine).sum())
+    counts = Counter(s.writer for s in corpus.samples if s.kind is Kind.GENUINE)
+    return sum(count >= genuine for count in counts.values())
 
 
 def _summary(corpus: Described) -> str:

@@ -22,6 +22,8 @@ from paraph.trace import Trace
 type Progress = Callable[[Sequence[Any], str], Iterable[Any]]
 """Wraps a sequence and a title, as `rich.progress.track` does."""
 
+NAMES = np.dtypes.StringDType()
+"""NumPy's usual strings each take the room of the longest."""
 STRANGERS = 12
 """Other writers' signatures that are questioned in each draw."""
 
@@ -94,7 +96,7 @@ class Trials:
 
     measures: Floats
     kind: NDArray[np.str_]
-    writer: NDArray[np.str_]
+    writer: np.ndarray
     """Whose references it was compared with."""
     sample: NDArray[np.int64]
     """The questioned signature's index in the described corpus."""
@@ -114,7 +116,7 @@ def run_trials(
 
     The first `sittings` draws take consecutive signatures, as people enroll, starting from the writer's first.
     """
-    writers, kinds = np.array([s.writer for s in corpus.samples]), np.array([s.kind for s in corpus.samples])
+    writers, kinds = np.array([s.writer for s in corpus.samples], NAMES), np.array([s.kind for s in corpus.samples])
     genuine = kinds == Kind.GENUINE
     tilts, rows = np.array([tilt(scan.ink) for scan in corpus.scans]), []
     for number, writer in enumerate(progress(list(dict.fromkeys(writers)), f"Comparing {corpus.name}")):
@@ -134,4 +136,5 @@ def run_trials(
         raise Unsuitable(
             f"{corpus.name}: no writer has more than {references} genuine signatures. Use fewer references."
         )
-    return Trials(*(np.array(column) for column in zip(*rows, strict=True)))
+    measured, kind, claimed, sample, drawn = zip(*rows, strict=True)
+    return Trials(np.array(measured), np.array(kind), np.array(claimed, NAMES), np.array(sample), np.array(drawn))
