@@ -134,7 +134,7 @@ def _numbers(cells: dict[int, str], name: str, *, beside_whole: bool = False) ->
     if marked and among_whole and all(_GROUPED_OR_FRACTION.fullmatch(cells[line]) for line in marked):
         line, cell = marked[0], cells[marked[0]]
         raise Unreadable(f"{name} on line {line} is {cell}, which may be a fraction or not. Save it without grouping.")
-    texts = [_STATES.get(text.lower(), text) for text in column.replace(mark, ".").split("\n")] if cells else []
+    texts = [_STATES.get(cell.lower(), cell.replace(mark, ".")) for cell in cells.values()]
     return numbers(texts, (f"{name} on line {line}" for line in cells))
 
 
