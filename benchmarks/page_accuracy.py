@@ -1,4 +1,4 @@
-"""How well signatures are found on real letters and on cheques, and what the paper does to verdicts.
+"""How well signatures are found on real letters, cheques and signed sheets, and what the paper does to verdicts.
 
 PARAPH_CORPORA=... python benchmarks/page_accuracy.py [test | validation]
 """
@@ -195,8 +195,43 @@ def print_errors(groups: dict) -> None:
         print(f"| {name} | {len(rows)} | {errors} | {cheques - blank:+.1f} | {cheques - crops:+.1f} |")
 
 
+def signed_sheet(inks: list[np.ndarray], rng: np.random.Generator) -> Document:
+    """Two to fifteen of the inks in loose rows, at uneven sizes. Half of the sheets are filled only at the top."""
+    rows = rng.integers(1, 6)
+    columns = rng.integers(1 + (rows == 1), 4)
+    inks = [inks[index % len(inks)] for index in rng.permutation(rows * columns)]
+    inks = [zoomed(ink, np.sqrt(22_000 / ink.size) * rng.lognormal(0, 0.13)) for ink in inks]
+    pitch = np.max([ink.shape[::-1] for ink in inks], axis=0) * rng.uniform((1.15, 1.2), (1.9, 2.6))
+    margin = rng.uniform(20, 120)
+    size = np.maximum(pitch * (columns, rows), rng.integers(2) * np.array([1170, 1650])) + 2 * margin
+    gray, boxes = np.full(size[::-1].astype(int), 245, np.uint8), []
+    for place, ink in zip(np.ndindex(columns, rows), inks, strict=True):
+        x, y = (margin + pitch * place + (pitch - ink.shape[::-1]) * rng.uniform(0.3, 0.7, 2)).astype(int)
+        gray[y : y + len(ink), x : x + ink.shape[1]] = 245 - 0.8 * ink
+        boxes.append([x, y, x + ink.shape[1], y + len(ink)])
+    return Document(gray, np.array(boxes, np.float32))
+
+
+def print_sheets(split: str) -> None:
+    rng, right = np.random.default_rng(0), defaultdict(list)
+    for name in SIGNERS[split]:
+        for samples in list(Corpus.open(CORPORA / name).split(split).writers().values())[:WRITERS]:
+            inks = [signature_of(sample.path).ink for sample in samples if sample.kind is Kind.GENUINE]
+            for bare in (signed_sheet(inks, rng) for _ in range(2)):
+                lined, pitch = deepcopy(bare), rng.integers(35, 70)
+                lined.gray[20::pitch] = np.minimum(bare.gray[20::pitch], rng.integers(110, 200))
+                for paper, sheet in {"Bare": bare, "Lined": lined}.items():
+                    for seen in sheet, photographed(sheet, rng):
+                        matched = hits(corners(paraph.find(seen.gray)), seen.boxes)
+                        right[paper].append(matched == [True] * len(seen.boxes))
+    print("\n| Paper | Sheets | Each signature found, and nothing else: scanned | Photographed |\n|---|---|---|---|")
+    for paper, results in right.items():
+        print(f"| {paper} | {len(results) // 2} | {np.mean(results[::2]):.0%} | {np.mean(results[1::2]):.0%} |")
+
+
 if __name__ == "__main__":
     cv2.setNumThreads(1)
     chosen = sys.argv[1] if sys.argv[1:] else "test"
     print_letters(chosen)
     print_cheques(chosen)
+    print_sheets(chosen)

@@ -93,4 +93,4 @@ def _signatures(page: Page, window: Box) -> list[Found]:
 
 def _kinship(scans: Sequence[Scan]) -> float:
     enrolment = Enrolment(ScanMatcher(), Mode.SCAN, [Reference("", scan) for scan in scans])
-    return float(np.nanmedian(enrolment.kinship(range(len(scans)))))
+    return float(np.nanmedian(enrolment.kinship(range(len(scans))), axis=1).min())

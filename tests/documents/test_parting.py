@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 
@@ -6,6 +7,7 @@ from paraph.crops import signature_of
 from paraph.evaluation.detection import hits
 from paraph.ink.views import turned, zoomed
 from paraph.synthesis import Writer, scan
+from paraph.synthesis.documents.capture import moved
 
 SIGNER = 76
 PLACES = {
@@ -82,3 +84,30 @@ def test_the_parts_of_one_name_stay_together(form, seed):
     place = (30, len(first) * 5 // 4) if form == "two lines" else (first.shape[1] + 3 * len(first) // 2, 0)
     paper = bare_paper([first, last], [(0, 0), place])[0]
     assert len(found(255 - turned(255 - paper, 90 * (form == "on its side")))) == 1
+
+
+def grid(seeds, columns, gap):
+    """Signatures of uneven sizes, with this many pixels between the widest of them."""
+    inks = [zoomed(ink(seed, n), (1, 0.6, 0.85, 0.7)[n % 4]) for n, seed in enumerate(seeds)]
+    return bare_paper(inks, [((420 + gap) * (n % columns), 330 * (n // columns)) for n in range(len(inks))])
+
+
+@pytest.mark.parametrize("lined", [False, True], ids=["bare", "lined"])
+@pytest.mark.parametrize("degrees", [None, -6, 9], ids=["scanned", "askew on a desk", "more askew"])
+@pytest.mark.parametrize(("columns", "gap"), [(2, 45), (3, 150)])
+def test_signatures_in_rows_are_a_reference_each(columns, gap, degrees, lined):
+    paper, corners = grid([SIGNER] * 9, columns, gap)
+    if lined:
+        paper[30::60] = np.minimum(paper[30::60], 120)
+    if degrees:
+        matrix = cv2.getRotationMatrix2D(np.divide(paper.shape[::-1], 2).tolist(), degrees, 1)
+        matrix[:, 2] += 200
+        paper = cv2.warpAffine(paper, matrix, np.add(paper.shape[::-1], 400).tolist(), borderValue=90)
+        corners = moved(corners, np.vstack([matrix, [0, 0, 1]]))
+    assert hits(found(paper), corners) == [True] * 9
+    assert len(paraph.enroll(paper).references) == 9
+
+
+def test_a_row_of_several_peoples_signatures_is_not_one_signature():
+    paper, corners = grid(range(20, 32), 3, 150)
+    assert hits(found(paper), corners) == [True] * 12

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from paraph.signature import Box, Scan
+from paraph.signature import Box, Floats, Scan
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,11 @@ class Spot:
 def cut[A: np.ndarray](pixels: A, box: Box) -> A:
     """The part of the box that lies in the picture."""
     return pixels[max(0, box.y) : max(0, box.y + box.height), max(0, box.x) : max(0, box.x + box.width)]  # type: ignore[return-value]
+
+
+def box_of(corners: Floats) -> Box:
+    left, top, right, bottom = (round(value) for value in corners[:4].tolist())
+    return Box(left, top, max(1, right - left), max(1, bottom - top))
 
 
 def within(box: Box, part: Box) -> Box:

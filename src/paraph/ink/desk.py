@@ -25,7 +25,15 @@ class Outline(NamedTuple):
     """A rectangle, turned clockwise about its middle."""
 
     box: Box
-    degrees: float
+    degrees: float = 0
+
+    def scaled(self, factor: float) -> Outline:
+        return self._replace(box=self.box.scaled(factor))
+
+    def part(self, box: Box) -> Outline:
+        """Where a box on the cut sheet lies in the picture."""
+        middle = cv2.invertAffineTransform(levelling(*self)) @ [box.x + box.width / 2, box.y + box.height / 2, 1]
+        return self._replace(box=box._replace(x=round(middle[0] - box.width / 2), y=round(middle[1] - box.height / 2)))
 
     def cut(self, gray: Pixels) -> Pixels:
         return cut_level(gray, *self)

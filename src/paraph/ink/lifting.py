@@ -22,7 +22,7 @@ MOSTLY_WRITING, BLACK = 0.85, 200
 def lift(gray: Pixels) -> tuple[Scan, Box]:
     """The ink of the one signature in `gray`, and its box there."""
     factor = _reduction(gray)
-    ink = _own_ink(reduced(gray))
+    ink = _own_ink(_reduced(gray))
     x, y, width, height = cv2.boundingRect(ink)
     if not width:
         raise NoSignature("there is no ink on it. Check that this is the signed side, and not too faint.")
@@ -54,7 +54,7 @@ def _reduction(gray: Pixels) -> int:
     return math.ceil(max(gray.shape) / WORKING_SIDE)
 
 
-def reduced(pixels: Pixels) -> Pixels:
+def _reduced(pixels: Pixels) -> Pixels:
     """At the size that ink is lifted from, with each pixel the mean of a whole square."""
     if (factor := _reduction(pixels)) == 1:
         return pixels

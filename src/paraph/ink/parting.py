@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
+from itertools import combinations
 from typing import NamedTuple
 
 import cv2
@@ -14,64 +15,88 @@ import numpy as np
 
 from paraph.errors import NoSignature
 from paraph.ink.blocks import blocks
-from paraph.ink.boxes import Spot, beyond, cut, grown
+from paraph.ink.boxes import Spot, box_of, cut, grown
 from paraph.ink.close_ups import close_up
+from paraph.ink.desk import Outline
 from paraph.signature import Box, Pixels, Scan
 
 type Kinship = Callable[[Sequence[Scan]], float]
-"""The log10 likelihood ratio that they are one person's signature, repeated."""
+"""The log10 likelihood ratio that they are one person's signature, repeated; of the least alike among them."""
 
 
-class Gap(NamedTuple):
-    """In heights of the writing, with how alike the parts must be for it to part them."""
+class Alike(NamedTuple):
+    """How alike parts must be to count as a signature each."""
 
-    down: float
-    across: float
     resemblance: float
     """The correlation of their thumbnails. It spares most names of two words the slower test."""
     kinship: float
 
 
-NARROW = Gap(0.1, 0.5, 0.6, 4), Gap(0.1, 1, 0.5, 3), Gap(0.1, 1.6, 0.3, 2), Gap(0.1, 2.5, 0, 1)
+# Gaps are in heights of the writing.
+DOWN, ACROSS = 0.1, 0.5
+"""A picture without such a gap is not parted at all, so most crops pay for one look."""
+TWINS = Alike(0.6, 4)
+PAIRS = {0.15: TWINS, 0.3: TWINS, 0.5: TWINS, 0.7: TWINS, 1: Alike(0.5, 3), 1.6: Alike(0.3, 2), 2.5: Alike(0, 1)}
+"""The gaps across that are tried, narrowest first, and how alike two parts must be at each."""
+SEVERAL = Alike(0.3, 1)
+"""At any gap: a name may have two like words, but hardly three."""
 WIDE = 0.6, 2.5
 """Hardly any one signature holds such a gap, down or across."""
-SAME_SIZE = 1.6
+SAME_SIZE = 2
+"""How far a signature's width or height may be from the usual one, as a factor."""
 STEEP = 15
 """Degrees from level."""
 LENGTHWISE = 0.35
 """How far ink lies along a line: from -1, across it, to 1."""
 MOST = 24
+MOST_WORDS = 4
 MOST_MARKS = 40
 """In a signature. A paragraph has more, and stripping it would take long."""
 
 
-def parted(gray: Pixels, marks: Pixels, place: Box, kinship: Kinship) -> list[Spot]:
-    """The signatures, if there are several and nothing else. `marks` shows the ink in `place`, at any size."""
+class Writing:
+    """The ink in one place of a picture. Each way to part it gives several signatures, or none."""
 
-    @cache
-    def signature(box: Box) -> Spot:
-        return _signature(gray, beyond(box.scaled(place.width / marks.shape[1]), place))
+    def __init__(self, gray: Pixels, marks: Pixels, place: Outline) -> None:
+        """`marks` shows the ink in `place`, at any size."""
+        self._marks = marks
+        self._signature = cache(lambda box: _signature(gray, place, box.scaled(place.box.width / marks.shape[1])))
+        self._has_gaps = len(blocks(marks, DOWN, ACROSS)) > 1
 
-    @cache  # several gaps may give the same boxes
-    def signatures(*boxes: Box, plain: bool = False) -> list[Spot]:
-        if 1 < len(boxes) <= MOST and not _holds_text(marks, boxes) and not _one_steep_line(marks, boxes):
-            with suppress(NoSignature):
-                # Stripping is slow, so a page of print is given up at its first block.
-                if not plain or all(signature(box).plain for box in boxes):
-                    return [signature(box) for box in boxes]
+    def repeated(self, kinship: Kinship) -> list[Spot]:
+        """One person's signature again and again, and nothing else."""
+        kinship_of = cache(lambda *boxes: kinship([spot.scan for spot in map(self._signature, boxes) if spot.scan]))
+        for gap, pair in PAIRS.items() if self._has_gaps else ():
+            if len(boxes := blocks(self._marks, DOWN, gap)) < 2:
+                break
+            alike = pair if len(boxes) == 2 else SEVERAL
+            promising = _evenly_sized(boxes) and _resemblance(self._marks, boxes) >= alike.resemblance
+            if promising and (spots := self._signatures(boxes)) and kinship_of(*boxes) >= alike.kinship:
+                return spots
         return []
 
-    @cache
-    def kinship_of(*boxes: Box) -> float:
-        return kinship([spot.scan for spot in signatures(*boxes) if spot.scan])
+    def far_apart(self) -> list[Spot]:
+        """Anyone's signatures on bare paper."""
+        return self._signatures(blocks(self._marks, *WIDE), plain=True) if self._has_gaps else []
 
-    for gap in NARROW:
-        if len(boxes := blocks(marks, gap.down, gap.across)) < 2:
-            return []
-        spots = signatures(*boxes) if _evenly_sized(boxes) and _resemblance(marks, boxes) >= gap.resemblance else []
-        if spots and kinship_of(*boxes) >= gap.kinship:
-            return spots
-    return signatures(*blocks(marks, *WIDE), plain=True)
+    def is_alone(self) -> bool:
+        """Whether it is one block, with too few marks for a signature and a document around it."""
+        return len(boxes := blocks(self._marks, *WIDE)) == 1 and not _holds_text(self._marks, boxes)
+
+    def _signatures(self, boxes: Sequence[Box], *, plain: bool = False) -> list[Spot]:
+        if 1 < len(boxes) <= MOST and not _holds_text(self._marks, boxes) and not _one_steep_line(self._marks, boxes):
+            with suppress(NoSignature):
+                # Stripping is slow, so a page of print is given up at its first block.
+                if not plain or all(self._signature(box).plain for box in boxes):
+                    return [self._signature(box) for box in boxes]
+        return []
+
+
+def parted(gray: Pixels, spot: Spot, kinship: Kinship) -> list[Spot]:
+    """The signatures in what was lifted as one, if they are several."""
+    assert spot.scan
+    writing = Writing(gray, spot.scan.ink, Outline(spot.box))
+    return writing.repeated(kinship) or writing.far_apart()
 
 
 def _holds_text(marks: Pixels, boxes: Sequence[Box]) -> bool:
@@ -80,11 +105,13 @@ def _holds_text(marks: Pixels, boxes: Sequence[Box]) -> bool:
 
 def _evenly_sized(boxes: Sequence[Box]) -> bool:
     sizes = np.array(boxes)[:, 2:]
-    return bool((sizes.max(axis=0) <= SAME_SIZE * sizes.min(axis=0)).all())
+    return bool((np.abs(np.log(sizes / np.median(sizes, axis=0))) <= np.log(SAME_SIZE)).all())
 
 
 def _one_steep_line(marks: Pixels, boxes: Sequence[Box]) -> bool:
     """Whether the parts run on from one another, as the words of a name do that climbs or lies on its side."""
+    if len(boxes) > MOST_WORDS:
+        return False
     first, last = (complex(x + width / 2, y + height / 2) for x, y, width, height in (boxes[0], boxes[-1]))
     heading = np.exp(2j * np.angle(last - first))  # doubled, as a line has no front or back
     moments = [cv2.moments(cut(marks, box)) for box in boxes]
@@ -94,12 +121,13 @@ def _one_steep_line(marks: Pixels, boxes: Sequence[Box]) -> bool:
 
 def _resemblance(marks: Pixels, boxes: Sequence[Box]) -> float:
     small = [cv2.resize(cut(marks, box).astype(np.float32), (24, 12), interpolation=cv2.INTER_AREA) for box in boxes]
-    first, *others = (cv2.GaussianBlur(each, (3, 3), 0) for each in small)
-    return float(np.median([cv2.matchTemplate(first, other, cv2.TM_CCOEFF_NORMED) for other in others]))
+    pairs = combinations((cv2.GaussianBlur(each, (3, 3), 0) for each in small), 2)
+    return float(np.median([cv2.matchTemplate(*pair, cv2.TM_CCOEFF_NORMED) for pair in pairs]))
 
 
-def _signature(gray: Pixels, box: Box) -> Spot:
+def _signature(gray: Pixels, place: Outline, box: Box) -> Spot:
     """The one in `box`, alone or on its line. Raises `NoSignature` if the box holds something else."""
-    around = grown(box, box.height // 10 + 2, box.height // 10 + 2)
-    spot = close_up(cut(gray, around))
-    return replace(spot, box=beyond(spot.box, around))
+    around = place.part(grown(box, box.height // 10 + 2, box.height // 10 + 2))
+    spot = close_up(around.cut(gray))
+    x, y, width, height = spot.box
+    return replace(spot, box=box_of(around.placed(np.array([[x, y, x + width, y + height]]))[0]))

@@ -1,6 +1,5 @@
 """What kind of picture this is, at a glance: most are plain crops, which should pay for nothing more."""
 
-from collections.abc import Iterator
 from enum import IntEnum
 from pathlib import Path
 
@@ -9,9 +8,6 @@ import numpy as np
 
 from paraph import models
 from paraph.ink.desk import Outline, outline
-from paraph.ink.edges import edge_lines
-from paraph.ink.lifting import reduced
-from paraph.ink.paper import ink_of
 from paraph.ink.views import marked, resized, zoomed
 from paraph.signature import Box, Floats, Pixels
 
@@ -23,8 +19,6 @@ STEEP = 20
 """Degrees from both level and upright."""
 SLENDER = 3
 """A line of writing is at least this many times as long as it is high."""
-PERHAPS, SURELY = 0.25, 0.98
-"""Between these chances of a document, a picture is worth a second glance."""
 
 
 class Kind(IntEnum):
@@ -42,25 +36,11 @@ def chances(gray: Pixels, weights: Path = WEIGHTS) -> Floats:
         alone = _glance(sheet.cut(gray), weights)  # from afar, a cheque on a desk looks like one signature
         if alone.argmax() == Kind.DOCUMENT:
             return alone
-    for view in _simpler_views(gray, whole):
-        if (again := _glance(view, weights)).argmax() == Kind.PLAIN:
-            return again
-    return whole
-
-
-def _simpler_views(gray: Pixels, whole: Floats) -> Iterator[Pixels]:
-    """The picture without what may have kept one signature from looking plain."""
     if whole[Kind.PLAIN] < 0.5 and (line := _steep_line(gray)):
-        yield line.cut(gray)  # the words of a climbing name look like a signature each
-    if PERHAPS <= whole[Kind.DOCUMENT] < SURELY and (bare := _unframed(gray)) is not None:
-        yield bare  # a roomy box around a signature looks like a form
-
-
-def _unframed(gray: Pixels) -> Pixels | None:
-    """The picture without the lines along its edges, if it has any."""
-    gray = reduced(gray)
-    lines = edge_lines(ink_of(gray))
-    return None if lines is None else np.where(lines, np.uint8(np.median(gray[::8, ::8])), gray)
+        level = _glance(line.cut(gray), weights)  # the words of a climbing name look like a signature each
+        if level.argmax() == Kind.PLAIN:
+            return level
+    return whole
 
 
 def _steep_line(gray: Pixels) -> Outline | None:

@@ -50,6 +50,8 @@ class TriageTask:
             return _with_margins(self._crop(rng), rng)
         if kind is Kind.CLOSE_UP and rng.random() < 0.4:
             return self._spoilt_crop(rng)
+        if kind is Kind.CLOSE_UP and rng.random() < 0.15:
+            return self._in_a_roomy_box(rng)
         width = int(rng.integers(300, 640))
         height = round(width * np.exp(rng.uniform(-1.5, 0.5 if kind is Kind.PLAIN else 0.15)))
         if kind is Kind.CLOSE_UP and rng.random() < 0.12:
@@ -74,6 +76,15 @@ class TriageTask:
         sheet = Sheet(np.full_like(gray, 255), self.supplies, rng, np.sqrt(gray.size) / 400)
         spoil(sheet, cv2.boundingRect(marked(gray)))
         return cv2.multiply(gray, sheet.gray, scale=1 / 255)
+
+    def _in_a_roomy_box(self, rng: Generator) -> Pixels:
+        """With so much paper in it, the box looks like a form's."""
+        width = int(rng.integers(400, 700))
+        height = round(width * rng.uniform(0.3, 0.8))
+        gray = close_up(self.supplies, rng, width, height, rng.uniform(0.25, 0.7), printed=False).gray
+        corners = rng.uniform(0, 0.08, (2, 2)) * height * [[1], [-1]] + [[0, 0], [width, height]]
+        cv2.rectangle(gray, *corners.astype(int).tolist(), int(rng.integers(120)), int(rng.integers(1, 4)))
+        return scanned(gray, rng)
 
     def _document(self, rng: Generator) -> Pixels:
         if rng.random() < 0.6:
