@@ -195,11 +195,11 @@ def print_errors(groups: dict) -> None:
         print(f"| {name} | {len(rows)} | {errors} | {cheques - blank:+.1f} | {cheques - crops:+.1f} |")
 
 
-def signed_sheet(inks: list[np.ndarray], rng: np.random.Generator) -> Document:
-    """Two to fifteen of the inks in loose rows, at uneven sizes. Half of the sheets are filled only at the top."""
-    rows = rng.integers(1, 6)
-    columns = rng.integers(1 + (rows == 1), 4)
-    inks = [inks[index % len(inks)] for index in rng.permutation(rows * columns)]
+def signed_sheet(inks: list[np.ndarray], several: bool, rng: np.random.Generator) -> Document:
+    """One of the inks, or up to fifteen in loose rows and at uneven sizes. Half of the sheets are whole pages."""
+    rows = rng.integers(1, 6) if several else 1
+    columns = rng.integers(1 + (rows == 1), 4) if several else 1
+    inks = [inks[index % len(inks)] for index in rng.permutation(rows * columns) + rng.integers(len(inks))]
     inks = [zoomed(ink, np.sqrt(22_000 / ink.size) * rng.lognormal(0, 0.13)) for ink in inks]
     pitch = np.max([ink.shape[::-1] for ink in inks], axis=0) * rng.uniform((1.15, 1.2), (1.9, 2.6))
     margin = rng.uniform(20, 120)
@@ -217,14 +217,17 @@ def print_sheets(split: str) -> None:
     for name in SIGNERS[split]:
         for samples in list(Corpus.open(CORPORA / name).split(split).writers().values())[:WRITERS]:
             inks = [signature_of(sample.path).ink for sample in samples if sample.kind is Kind.GENUINE]
-            for bare in (signed_sheet(inks, rng) for _ in range(2)):
+            for several in (False, True) * 2:
+                bare = signed_sheet(inks, several, rng)
                 lined, pitch = deepcopy(bare), rng.integers(35, 70)
                 lined.gray[20::pitch] = np.minimum(bare.gray[20::pitch], rng.integers(110, 200))
-                for paper, sheet in {"Bare": bare, "Lined": lined}.items():
+                for paper, sheet in {"bare": bare, "lined": lined}.items():
                     for seen in sheet, photographed(sheet, rng):
                         matched = hits(corners(paraph.find(seen.gray)), seen.boxes)
-                        right[paper].append(matched == [True] * len(seen.boxes))
-    print("\n| Paper | Sheets | Each signature found, and nothing else: scanned | Photographed |\n|---|---|---|---|")
+                        right[f"{'Several' if several else 'One'}, on {paper} paper"].append(
+                            matched == [True] * len(seen.boxes)
+                        )
+    print("\n| Signatures | Sheets | Each found, and nothing else: scanned | Photographed |\n|---|---|---|---|")
     for paper, results in right.items():
         print(f"| {paper} | {len(results) // 2} | {np.mean(results[::2]):.0%} | {np.mean(results[1::2]):.0%} |")
 

@@ -4,7 +4,7 @@ import pytest
 
 import paraph
 from paraph.evaluation.detection import hits
-from paraph.ink.desk import outline
+from paraph.ink.desk import sheet_in
 from paraph.ink.views import zoomed
 from paraph.synthesis.documents.capture import moved
 
@@ -29,7 +29,7 @@ def corners(picture):
 @pytest.mark.parametrize(("tone", "degrees"), [(40, 0), (120, 12), (150, -15), (255, 4)])
 def test_a_cheque_far_off_on_a_desk_is_read_as_its_scan_is(tone, degrees, cheque, template):
     photo, matrix = laid(cheque, tone, degrees)
-    sheet = outline(photo)
+    sheet = sheet_in(photo).outline
     assert sheet.degrees == pytest.approx(degrees, abs=1.5)
     assert sheet.box[2:] == pytest.approx(cheque.shape[::-1], rel=0.1)
     assert hits(corners(photo), moved(corners(cheque), matrix)) == [True]
@@ -43,23 +43,23 @@ def test_the_line_under_a_flourish_is_not_lifted_with_it(degrees, cheque, templa
 
 
 def test_a_scan_is_its_own_sheet(cheque, letter, genuine):
-    assert outline(cheque) is None
-    assert outline(letter(genuine)[0]) is None
+    assert sheet_in(cheque) is None
+    assert sheet_in(letter(genuine)[0]) is None
 
 
 def test_a_shaded_panel_is_no_sheet(letter, genuine):
     page, _ = letter(genuine)
     page[150:600, 80:1200] = 0.8 * page[150:600, 80:1200]
-    assert outline(page) is None
+    assert sheet_in(page) is None
 
 
 def test_a_signature_beside_the_sheet_is_still_found(letter, genuine):
     page, boxes = letter(genuine)
     page[150:1020, 80:1200] = 0.8 * page[150:1020, 80:1200]
-    assert outline(page)
+    assert sheet_in(page)
     assert hits(corners(page), boxes) == [True]
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 5000), (900, 2), (300, 300)])
 def test_blank_paper_of_any_shape_has_no_outline(shape):
-    assert outline(np.full(shape, 200, np.uint8)) is None
+    assert sheet_in(np.full(shape, 200, np.uint8)) is None

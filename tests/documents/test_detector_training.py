@@ -45,4 +45,4 @@ def test_training_writes_networks_that_run(letter, genuine, tmp_path, monkeypatc
 
     assert locate(page, weights=tmp_path / "detector.onnx").shape[1] == 5
     assert penned(page[:200, :333], tmp_path / "stripper.onnx").shape == (200, 333)
-    assert chances(page, tmp_path / "triage.onnx").sum() == pytest.approx(1)
+    assert chances(page, weights=tmp_path / "triage.onnx").sum() == pytest.approx(1)

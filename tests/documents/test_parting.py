@@ -111,3 +111,26 @@ def test_signatures_in_rows_are_a_reference_each(columns, gap, degrees, lined):
 def test_a_row_of_several_peoples_signatures_is_not_one_signature():
     paper, corners = grid(range(20, 32), 3, 150)
     assert hits(found(paper), corners) == [True] * 12
+
+
+def test_the_dots_of_a_tint_are_no_signatures():
+    paper = np.full((260, 600), 245, np.uint8)
+    paper[::5, ::5] = 20
+    assert paraph.find(paper) == []
+
+
+@pytest.mark.parametrize("ruling", ["bare", "lined", "squared"])
+@pytest.mark.parametrize("view", ["a whole page", "a slip on a grainy desk"])
+def test_one_signature_on_notepaper_is_read_whole(view, ruling, genuine, template):
+    paper = bare_paper([zoomed(genuine, 420 / genuine.shape[1])], [(0, 0)])[0]
+    if view == "a whole page":
+        paper = np.pad(paper, [(300, 1500), (800, 200)], constant_values=255)
+    for lines in {"bare": [], "lined": [paper[20::50]], "squared": [paper[20::50], paper[:, 20::50]]}[ruling]:
+        lines[:] = np.minimum(lines, 150)
+    if view != "a whole page":
+        size = np.add(paper.shape[::-1], 300).tolist()
+        desk = cv2.resize(np.random.default_rng(0).integers(60, 150, (150, 30), np.uint8), size)
+        matrix = cv2.getRotationMatrix2D((0, 0), 6, 1) + [[0, 0, 130], [0, 0, 180]]
+        paper = cv2.warpAffine(paper, matrix, size, desk, borderMode=cv2.BORDER_TRANSPARENT)
+    assert len(found(paper)) == 1
+    assert paraph.verify(paper, template).decision == "accept"

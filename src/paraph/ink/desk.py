@@ -17,6 +17,8 @@ SMALLEST = 0.1
 """The least share of the picture that a sheet covers."""
 SQUARE = 0.8
 """A sheet fills this much of the rectangle around it, in spite of perspective and shadows."""
+DESK = 0.8
+"""Surroundings of less than this share of the sheet's lightness are no paper, whatever their grain."""
 STRAY_PRINT = 0.1
 """With more print than this around it, for each mark on it, it is a panel of a page and no sheet."""
 
@@ -52,26 +54,43 @@ class Outline(NamedTuple):
         return np.hstack([middles - halves, middles + halves])
 
 
-def outline(gray: Pixels) -> Outline | None:
+class Sheet(NamedTuple):
+    outline: Outline
+    edge: Floats
+    """The corners of a polygon just inside the paper. Perspective lets some desk into the outline."""
+
+    def cleared(self, gray: Pixels) -> Pixels:
+        """The picture with white for the desk, whose grain would pass for ink."""
+        paper = cv2.fillConvexPoly(np.zeros_like(gray), np.rint(self.edge).astype(np.int32), 255)
+        return cv2.bitwise_or(gray, cv2.bitwise_not(paper))
+
+
+def sheet_in(gray: Pixels) -> Sheet | None:
     """The rectangle that differs in tone from its surroundings and holds nearly all the print, if there is one."""
     step = max(gray.shape) // 40 + 1
     if np.ptp(cv2.dilate(gray[::step, ::step], np.ones((5, 5), np.uint8))) < ONE_TONE:
         return None
     zoom = SIDE / max(gray.shape)
     medium = zoomed(gray, 4 * zoom)
-    if not (rectangles := list(_rectangles(zoomed(medium, 1 / 4)))):
+    small = zoomed(medium, 1 / 4)
+    if (patch := max(_rectangles(small), key=lambda each: each[0], default=(0, None))[1]) is None:
         return None
-    _, (middle, sides, degrees) = max(rectangles)
+    middle, sides, degrees = cv2.minAreaRect(patch)
     quarters = round(degrees / 90)
     size = np.roll(sides, quarters) + 2
     corner = np.add(middle, 0.5) - size / 2
-    sheet = Outline(Box(*np.rint(np.array([*corner, *size]) / zoom).astype(int).tolist()), degrees - 90 * quarters)
+    outline = Outline(Box(*np.rint(np.array([*corner, *size]) / zoom).astype(int).tolist()), degrees - 90 * quarters)
+    hull = cv2.convexHull(patch)
+    sheet = Sheet(outline, ((hull[:, 0] - middle) * (1 - 4 / min(sides)) + middle + 0.5) / zoom)
+    paper = cv2.fillConvexPoly(np.zeros_like(small), hull, 255)
+    if cv2.mean(small, ~paper)[0] < DESK * cv2.mean(small, paper)[0]:
+        return sheet
     dark = darkness(medium, 7)
-    on_it = sheet.holds(np.argwhere(dark > max(20, int(dark.max()) // 2))[:, ::-1] / (4 * zoom))
+    on_it = outline.holds(np.argwhere(dark > max(20, int(dark.max()) // 2))[:, ::-1] / (4 * zoom))
     return sheet if np.sum(~on_it) < STRAY_PRINT * np.sum(on_it) else None
 
 
-def _rectangles(gray: Pixels) -> Iterator[tuple[float, cv2.typing.RotatedRect]]:
+def _rectangles(gray: Pixels) -> Iterator[tuple[float, np.ndarray]]:
     """Patches lighter or darker than some tone, each with how large and how square it is."""
     square = np.ones((5, 5), np.uint8)
     paper = cv2.morphologyEx(gray, cv2.MORPH_CLOSE, square)
@@ -85,4 +104,4 @@ def _rectangles(gray: Pixels) -> Iterator[tuple[float, cv2.typing.RotatedRect]]:
                 if area >= SMALLEST * gray.size and np.all(cv2.boundingRect(patch)[2:] < np.array(gray.shape[::-1])):
                     rectangle = cv2.minAreaRect(patch)
                     if (filled := area / (rectangle[1][0] * rectangle[1][1])) > SQUARE:
-                        yield filled**2 * area, rectangle
+                        yield filled**2 * area, patch

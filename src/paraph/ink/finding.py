@@ -3,12 +3,13 @@
 from contextlib import suppress
 from dataclasses import replace
 
+import cv2
 import numpy as np
 
 from paraph.errors import NoSignature
 from paraph.ink.boxes import Spot, box_of, cut, surroundings
 from paraph.ink.close_ups import close_up, dark_on_light, is_handwritten, is_small
-from paraph.ink.desk import Outline, outline
+from paraph.ink.desk import Outline, sheet_in
 from paraph.ink.layout import layout
 from paraph.ink.lifting import lift
 from paraph.ink.locating import locate
@@ -25,8 +26,9 @@ SURE = 0.58
 
 def spots(gray: Pixels, kinship: Kinship) -> list[Spot]:
     """In reading order. A crop gives one; a picture without a signature raises `NoSignature`."""
-    plain, _, document = chances(gray).tolist()
-    if plain >= PLAIN_ENOUGH:
+    sheet = sheet_in(gray)
+    plain, _, document = chances(gray, sheet and sheet.outline).tolist()
+    if plain >= PLAIN_ENOUGH and not sheet:
         scan, box = lift(gray)
         spot = Spot(box, plain, scan, plain=True)
         if several := parted(gray, spot, kinship):
@@ -34,22 +36,19 @@ def spots(gray: Pixels, kinship: Kinship) -> list[Spot]:
         if not is_small(box, gray) or _is_bare(cut(gray, surroundings(box))):
             return [spot]
     gray = dark_on_light(gray)
-    sheet = outline(gray)
-    paper = sheet or Outline(Box(0, 0, *gray.shape[::-1]))
-    writing = Writing(gray, layout(gray, paper), paper)
-    if repeated := writing.repeated(kinship):
-        return repeated
-    detected = _detected(gray, sheet) if document >= PERHAPS_A_DOCUMENT else []
-    found = max(writing.far_apart(), detected, key=len)  # gaps alone leave near neighbours together
-    # The detector cuts short a signature that fills its picture.
-    fills = len(found) == 1 and not is_small(found[0].box, gray) and writing.is_alone()
-    if fills or (not found and document < SURELY_A_DOCUMENT):
-        with suppress(NoSignature):
-            spot = close_up(gray)
-            confidence = found[0].confidence if found else spot.confidence * (1 - document)
-            return parted(gray, spot, kinship) or [replace(spot, confidence=confidence)]
-    if found:
+    paper, place = (sheet.cleared(gray), sheet.outline) if sheet else (gray, Outline(Box(0, 0, *gray.shape[::-1])))
+    writing = Writing(paper, marks := layout(paper, place), place)
+    close = not sheet and document < PERHAPS_A_DOCUMENT and not is_small(Box(*cv2.boundingRect(marks)), marks)
+    # Without a layout to read, the detector misses a lone signature or cuts it short.
+    if found := writing.repeated(kinship) or (not close and writing.alone()):
         return found
+    detected = _detected(gray, sheet and place) if document >= PERHAPS_A_DOCUMENT else []
+    if found := max(writing.far_apart(), detected, key=len):  # gaps alone leave near neighbours together
+        return found
+    if document < SURELY_A_DOCUMENT:
+        with suppress(NoSignature):
+            spot = close_up(paper)
+            return parted(paper, spot, kinship) or [replace(spot, confidence=spot.confidence * (1 - document))]
     raise NoSignature(UNSIGNED)
 
 

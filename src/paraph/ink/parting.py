@@ -15,9 +15,10 @@ import numpy as np
 
 from paraph.errors import NoSignature
 from paraph.ink.blocks import blocks
-from paraph.ink.boxes import Spot, box_of, cut, grown
+from paraph.ink.boxes import Spot, box_of, cut, grown, surroundings
 from paraph.ink.close_ups import close_up
 from paraph.ink.desk import Outline
+from paraph.ink.quality import doubts
 from paraph.signature import Box, Pixels, Scan
 
 type Kinship = Callable[[Sequence[Scan]], float]
@@ -44,6 +45,8 @@ WIDE = 0.6, 2.5
 """Hardly any one signature holds such a gap, down or across."""
 SAME_SIZE = 2
 """How far a signature's width or height may be from the usual one, as a factor."""
+ALL_OF_IT = 0.85
+"""Of a block's width and height. Where stripping leaves less, there is print, and the detector knows better."""
 STEEP = 15
 """Degrees from level."""
 LENGTHWISE = 0.35
@@ -59,8 +62,8 @@ class Writing:
 
     def __init__(self, gray: Pixels, marks: Pixels, place: Outline) -> None:
         """`marks` shows the ink in `place`, at any size."""
-        self._marks = marks
-        self._signature = cache(lambda box: _signature(gray, place, box.scaled(place.box.width / marks.shape[1])))
+        self._marks, self._zoom = marks, place.box.width / marks.shape[1]
+        self._signature = cache(lambda box: _signature(gray, place, box.scaled(self._zoom)))
         self._has_gaps = len(blocks(marks, DOWN, ACROSS)) > 1
 
     def repeated(self, kinship: Kinship) -> list[Spot]:
@@ -70,8 +73,9 @@ class Writing:
             if len(boxes := blocks(self._marks, DOWN, gap)) < 2:
                 break
             alike = pair if len(boxes) == 2 else SEVERAL
-            promising = _evenly_sized(boxes) and _resemblance(self._marks, boxes) >= alike.resemblance
-            if promising and (spots := self._signatures(boxes)) and kinship_of(*boxes) >= alike.kinship:
+            if len(boxes) > MOST or not _evenly_sized(boxes) or _resemblance(self._marks, boxes) < alike.resemblance:
+                continue
+            if (spots := self._signatures(boxes)) and kinship_of(*boxes) >= alike.kinship:
                 return spots
         return []
 
@@ -79,9 +83,19 @@ class Writing:
         """Anyone's signatures on bare paper."""
         return self._signatures(blocks(self._marks, *WIDE), plain=True) if self._has_gaps else []
 
-    def is_alone(self) -> bool:
-        """Whether it is one block, with too few marks for a signature and a document around it."""
-        return len(boxes := blocks(self._marks, *WIDE)) == 1 and not _holds_text(self._marks, boxes)
+    def alone(self) -> list[Spot]:
+        """One signature, if all the ink is one row and stripping leaves it as large as it was."""
+        boxes = blocks(self._marks, DOWN, WIDE[1])
+        if len(boxes) != 1 or _holds_text(self._marks, boxes):
+            return []
+        box = boxes[0]
+        with suppress(NoSignature):
+            self._signature(grown(box, 2 * box.width // 3, box.width // 3))  # only from afar does print look like print
+            spot = self._signature(surroundings(box))
+            whole = np.divide(spot.box[2:], box.scaled(self._zoom)[2:]).min() >= ALL_OF_IT
+            if whole and spot.scan and not doubts(spot.scan):  # a cross marks where to sign
+                return [spot]
+        return []
 
     def _signatures(self, boxes: Sequence[Box], *, plain: bool = False) -> list[Spot]:
         if 1 < len(boxes) <= MOST and not _holds_text(self._marks, boxes) and not _one_steep_line(self._marks, boxes):

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from paraph import models
-from paraph.ink.desk import Outline, outline
+from paraph.ink.desk import Outline
 from paraph.ink.views import marked, resized, zoomed
 from paraph.signature import Box, Floats, Pixels
 
@@ -27,12 +27,12 @@ class Kind(IntEnum):
     DOCUMENT = 2
 
 
-def chances(gray: Pixels, weights: Path = WEIGHTS) -> Floats:
+def chances(gray: Pixels, sheet: Outline | None = None, weights: Path = WEIGHTS) -> Floats:
     """The probability of each `Kind`."""
     if max(gray.shape) < TINY:
         return np.eye(len(Kind))[Kind.PLAIN]
     whole = _glance(gray, weights)
-    if whole[Kind.DOCUMENT] < 0.5 and (sheet := outline(gray)):
+    if whole[Kind.DOCUMENT] < 0.5 and sheet:
         alone = _glance(sheet.cut(gray), weights)  # from afar, a cheque on a desk looks like one signature
         if alone.argmax() == Kind.DOCUMENT:
             return alone

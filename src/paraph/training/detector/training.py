@@ -18,7 +18,7 @@ from paraph.training.detector.triage import TriageTask
 from paraph.training.export import to_onnx
 from paraph.training.fitting import Schedule, Task, fit
 
-STEPS = {"detector": 11000, "stripper": 22000, "triage": 28000}
+STEPS = {"detector": 11000, "stripper": 46000, "triage": 28000}
 WHOLE_PAGES = Schedule(7000, kernel_rate=0.0012, other_rate=0.001, weight_decay=0.1)
 """How the detector goes on after its steps on windows."""
 CROPS_A_CORPUS = 1200
