@@ -63,3 +63,12 @@ def test_a_signature_beside_the_sheet_is_still_found(letter, genuine):
 @pytest.mark.parametrize("shape", [(1, 1), (1, 5000), (900, 2), (300, 300)])
 def test_blank_paper_of_any_shape_has_no_outline(shape):
     assert sheet_in(np.full(shape, 200, np.uint8)) is None
+
+
+@pytest.mark.parametrize("across", [0.3, 0.5, 0.7])
+def test_what_a_shadow_leaves_light_is_no_sheet_on_a_desk(across, genuine):
+    paper = np.pad(240 - 0.8 * genuine, 80, constant_values=240)
+    paper[:, round(across * paper.shape[1]) :] *= 0.55
+    paper[-60:] = 130
+    [detection] = paraph.find(paper.astype(np.uint8))
+    assert detection.box[2:] == pytest.approx(genuine.shape[::-1], abs=12)

@@ -130,7 +130,7 @@ def test_one_signature_on_notepaper_is_read_whole(view, ruling, genuine, templat
     if view != "a whole page":
         size = np.add(paper.shape[::-1], 300).tolist()
         desk = cv2.resize(np.random.default_rng(0).integers(60, 150, (150, 30), np.uint8), size)
-        matrix = cv2.getRotationMatrix2D((0, 0), 6, 1) + [[0, 0, 130], [0, 0, 180]]
+        matrix = cv2.getRotationMatrix2D((0, 0), 6, 1) + np.array([[0, 0, 130], [0, 0, 180]])
         paper = cv2.warpAffine(paper, matrix, size, desk, borderMode=cv2.BORDER_TRANSPARENT)
     assert len(found(paper)) == 1
     assert paraph.verify(paper, template).decision == "accept"

@@ -17,6 +17,8 @@ SMALLEST = 0.1
 """The least share of the picture that a sheet covers."""
 SQUARE = 0.8
 """A sheet fills this much of the rectangle around it, in spite of perspective and shadows."""
+INSET = 2
+"""How far the paper's edge may be off, in pixels of the picture at `SIDE`."""
 DESK = 0.8
 """Surroundings of less than this share of the sheet's lightness are no paper, whatever their grain."""
 STRAY_PRINT = 0.1
@@ -56,11 +58,13 @@ class Outline(NamedTuple):
 
 class Sheet(NamedTuple):
     outline: Outline
-    edge: Floats
-    """The corners of a polygon just inside the paper. Perspective lets some desk into the outline."""
+    edge: Floats | None = None
+    """If it surely lies on a desk, a polygon just inside the paper. Else the outline may be a shadow's."""
 
     def cleared(self, gray: Pixels) -> Pixels:
         """The picture with white for the desk, whose grain would pass for ink."""
+        if self.edge is None:
+            return gray
         paper = cv2.fillConvexPoly(np.zeros_like(gray), np.rint(self.edge).astype(np.int32), 255)
         return cv2.bitwise_or(gray, cv2.bitwise_not(paper))
 
@@ -80,14 +84,18 @@ def sheet_in(gray: Pixels) -> Sheet | None:
     size = np.roll(sides, quarters) + 2
     corner = np.add(middle, 0.5) - size / 2
     outline = Outline(Box(*np.rint(np.array([*corner, *size]) / zoom).astype(int).tolist()), degrees - 90 * quarters)
-    hull = cv2.convexHull(patch)
-    sheet = Sheet(outline, ((hull[:, 0] - middle) * (1 - 4 / min(sides)) + middle + 0.5) / zoom)
-    paper = cv2.fillConvexPoly(np.zeros_like(small), hull, 255)
-    if cv2.mean(small, ~paper)[0] < DESK * cv2.mean(small, paper)[0]:
-        return sheet
+    if _lies_on_a_desk(small, hull := cv2.convexHull(patch)):
+        return Sheet(outline, ((hull[:, 0] - middle) * (1 - 2 * INSET / min(sides)) + middle + 0.5) / zoom)
     dark = darkness(medium, 7)
     on_it = outline.holds(np.argwhere(dark > max(20, int(dark.max()) // 2))[:, ::-1] / (4 * zoom))
-    return sheet if np.sum(~on_it) < STRAY_PRINT * np.sum(on_it) else None
+    return Sheet(outline) if np.sum(~on_it) < STRAY_PRINT * np.sum(on_it) else None
+
+
+def _lies_on_a_desk(gray: Pixels, hull: np.ndarray) -> bool:
+    """Whether it is darker on at least three sides. What a shadow leaves light reaches the picture's edges."""
+    paper = cv2.fillConvexPoly(np.zeros_like(gray), hull, 255)
+    reached = sum(side.any() for side in (paper[0], paper[-1], paper[:, 0], paper[:, -1]))
+    return bool(reached <= 1 and cv2.mean(gray, ~paper)[0] < DESK * cv2.mean(gray, paper)[0])
 
 
 def _rectangles(gray: Pixels) -> Iterator[tuple[float, np.ndarray]]:

@@ -28,7 +28,8 @@ def spots(gray: Pixels, kinship: Kinship) -> list[Spot]:
     """In reading order. A crop gives one; a picture without a signature raises `NoSignature`."""
     sheet = sheet_in(gray)
     plain, _, document = chances(gray, sheet and sheet.outline).tolist()
-    if plain >= PLAIN_ENOUGH and not sheet:
+    on_a_desk = sheet is not None and sheet.edge is not None
+    if plain >= PLAIN_ENOUGH and not on_a_desk:
         scan, box = lift(gray)
         spot = Spot(box, plain, scan, plain=True)
         if several := parted(gray, spot, kinship):
@@ -38,7 +39,7 @@ def spots(gray: Pixels, kinship: Kinship) -> list[Spot]:
     gray = dark_on_light(gray)
     paper, place = (sheet.cleared(gray), sheet.outline) if sheet else (gray, Outline(Box(0, 0, *gray.shape[::-1])))
     writing = Writing(paper, marks := layout(paper, place), place)
-    close = not sheet and document < PERHAPS_A_DOCUMENT and not is_small(Box(*cv2.boundingRect(marks)), marks)
+    close = not on_a_desk and document < PERHAPS_A_DOCUMENT and not is_small(Box(*cv2.boundingRect(marks)), marks)
     # Without a layout to read, the detector misses a lone signature or cuts it short.
     if found := writing.repeated(kinship) or (not close and writing.alone()):
         return found
