@@ -65,8 +65,8 @@ class Sheet(NamedTuple):
         """The picture with white for the desk, whose grain would pass for ink."""
         if self.edge is None:
             return gray
-        paper = cv2.fillConvexPoly(np.zeros_like(gray), np.rint(self.edge).astype(np.int32), 255)
-        return cv2.bitwise_or(gray, cv2.bitwise_not(paper))
+        desk = cv2.fillConvexPoly(np.full_like(gray, 255), np.rint(self.edge).astype(np.int32), 0)
+        return cv2.bitwise_or(gray, desk, desk)
 
 
 def sheet_in(gray: Pixels) -> Sheet | None:

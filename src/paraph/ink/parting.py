@@ -62,8 +62,10 @@ class Writing:
 
     def __init__(self, gray: Pixels, marks: Pixels, place: Outline) -> None:
         """`marks` shows the ink in `place`, at any size."""
-        self._marks, self._zoom = marks, place.box.width / marks.shape[1]
-        self._signature = cache(lambda box: _signature(gray, place, box.scaled(self._zoom)))
+        zoom = place.box.width / marks.shape[1]
+        self._marks, self._zoom = marks, zoom
+        # If the cache referred to self, each page would stay in memory until the collector came by.
+        self._signature = cache(lambda box: _signature(gray, place, box.scaled(zoom)))
         self._has_gaps = len(blocks(marks, DOWN, ACROSS)) > 1
 
     def repeated(self, kinship: Kinship) -> list[Spot]:
