@@ -27,7 +27,8 @@ SURE = 0.58
 def spots(gray: Pixels, kinship: Kinship) -> list[Spot]:
     """In reading order. A crop gives one; a picture without a signature raises `NoSignature`."""
     sheet = sheet_in(gray)
-    plain, _, document = chances(gray, sheet and sheet.outline).tolist()
+    outline = sheet and sheet.outline
+    plain, _, document = chances(gray, outline).tolist()
     on_a_desk = sheet is not None and sheet.edge is not None
     if plain >= PLAIN_ENOUGH and not on_a_desk:
         scan, box = lift(gray)
@@ -43,7 +44,7 @@ def spots(gray: Pixels, kinship: Kinship) -> list[Spot]:
     # Without a layout to read, the detector misses a lone signature or cuts it short.
     if found := writing.repeated(kinship) or (not close and writing.alone()):
         return found
-    detected = _detected(gray, sheet and place) if document >= PERHAPS_A_DOCUMENT else []
+    detected = _detected(gray, outline) if document >= PERHAPS_A_DOCUMENT else []
     if found := max(writing.far_apart(), detected, key=len):  # gaps alone leave near neighbours together
         return found
     if document < SURELY_A_DOCUMENT:

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from paraph.ink.desk import Outline
-from paraph.ink.views import darkness, zoomed
+from paraph.ink.views import darkness, joined_to, zoomed
 from paraph.signature import Pixels
 
 SIDE = 384
@@ -36,7 +36,7 @@ def _unruled(dark: Pixels) -> Pixels:
 
 
 def _without_rim(marks: Pixels) -> Pixels:
-    count, labels = cv2.connectedComponents(cv2.dilate(marks, np.ones((7, 7), np.uint8)))  # a name keeps its letters
     down, across = (int(min(RIM * SIDE, side / 8)) for side in marks.shape)
-    inner = labels[down : len(marks) - down, across : marks.shape[1] - across]
-    return marks * np.take(np.bincount(inner.ravel(), minlength=count) > 0, labels)
+    inner = np.zeros(marks.shape, bool)
+    inner[down : len(marks) - down, across : marks.shape[1] - across] = True
+    return marks * joined_to(inner, cv2.dilate(marks, np.ones((7, 7), np.uint8)))  # a name keeps its letters

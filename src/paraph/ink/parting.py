@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
-from itertools import combinations
+from itertools import combinations, groupby
 from typing import NamedTuple
 
 import cv2
@@ -58,7 +58,7 @@ MOST_MARKS = 40
 
 
 class Writing:
-    """The ink in one place of a picture. Each way to part it gives several signatures, or none."""
+    """The ink in one place of a picture. Each way to read it gives its signatures, or none."""
 
     def __init__(self, gray: Pixels, marks: Pixels, place: Outline) -> None:
         """`marks` shows the ink in `place`, at any size."""
@@ -70,14 +70,16 @@ class Writing:
 
     def repeated(self, kinship: Kinship) -> list[Spot]:
         """One person's signature again and again, and nothing else."""
-        kinship_of = cache(lambda *boxes: kinship([spot.scan for spot in map(self._signature, boxes) if spot.scan]))
-        for gap, pair in PAIRS.items() if self._has_gaps else ():
-            if len(boxes := blocks(self._marks, DOWN, gap)) < 2:
+        if not self._has_gaps:
+            return []
+        for boxes, gaps in groupby(PAIRS, lambda gap: blocks(self._marks, DOWN, gap)):  # many give the same boxes
+            if len(boxes) < 2:
                 break
-            alike = pair if len(boxes) == 2 else SEVERAL
+            alike = PAIRS[max(gaps)] if len(boxes) == 2 else SEVERAL
             if len(boxes) > MOST or not _evenly_sized(boxes) or _resemblance(self._marks, boxes) < alike.resemblance:
                 continue
-            if (spots := self._signatures(boxes)) and kinship_of(*boxes) >= alike.kinship:
+            spots = self._signatures(boxes)
+            if spots and kinship([spot.scan for spot in spots if spot.scan]) >= alike.kinship:
                 return spots
         return []
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from paraph import models
 from paraph.ink.rules import without_rules
-from paraph.ink.views import darkness, marks, resized, zoomed
+from paraph.ink.views import darkness, joined_to, marks, resized, zoomed
 from paraph.signature import Floats, Pixels
 
 AREA = 58_000
@@ -36,10 +36,7 @@ def penned(gray: Pixels, weights: Path = WEIGHTS) -> Pixels:
 
 def _without_crumbs(pen: Pixels) -> Pixels:
     """A doubtful mark counts only where it joins a sure one. Alone it is likely print, and would widen the box."""
-    count, labels = cv2.connectedComponents(cv2.compare(pen, DOUBTFUL, cv2.CMP_GT))
-    kept = np.bincount(labels[pen > SURE], minlength=count) > 0
-    kept[0] = True
-    return pen * kept[labels]
+    return pen * joined_to(pen > SURE, cv2.compare(pen, DOUBTFUL, cv2.CMP_GT))
 
 
 def stripped(gray: Pixels, pen: Pixels) -> Pixels:

@@ -42,6 +42,14 @@ def marked(gray: Pixels) -> Pixels:
     return cv2.threshold(darkness(gray), 0, 1, cv2.THRESH_OTSU)[1]
 
 
+def joined_to(seeds: np.ndarray, mask: Pixels) -> np.ndarray:
+    """For each pixel, whether it is blank in `mask` or part of a patch that holds one of the `seeds`."""
+    count, labels = cv2.connectedComponents(mask)
+    kept = np.bincount(labels[seeds], minlength=count) > 0
+    kept[0] = True
+    return kept.take(labels)
+
+
 def marks(gray: Pixels) -> Floats:
     """Print and writing from 0 to 1, without the paper's tone and the light."""
     return cv2.LUT(darkness(gray), _STRENGTH)
