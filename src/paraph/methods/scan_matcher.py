@@ -16,7 +16,7 @@ from paraph.decision.calibration import Calibration
 from paraph.ink import copies, quality
 from paraph.ink.canvas import CELL_CENTRES, placement, render, saturated
 from paraph.ink.tilt import tilt
-from paraph.methods.cells import Cells, gaps
+from paraph.methods.cells import Cells, gaps, product
 from paraph.methods.protocol import Guard, shipped_calibration
 from paraph.results import Reason
 from paraph.signature import Floats, Scan
@@ -93,13 +93,11 @@ class ScanMatcher(Guard):
     ) -> int | None:
         # Cropping moves every cell on the canvas, so partners are sought by their looks alone.
         some = description[::3]
-        distances = [
-            gaps((some[:, FEATURES] @ other[:, FEATURES].T).max(axis=1)) @ some[:, -1] for other in descriptions
-        ]
+        distances = [gaps(_cosines(other, some).max(axis=0)) @ some[:, -1] for other in descriptions]
         index, *others = np.argsort(distances).tolist()
         if others and distances[index] > STANDS_OUT * distances[others[0]]:
             return None
-        cosine = description[:, FEATURES] @ descriptions[index][:, FEATURES].T
+        cosine = _cosines(description, descriptions[index])
         partners = cosine.argmax(axis=1)
         mutual = cosine.argmax(axis=0)[partners] == np.arange(len(partners))
         points, partners = description[mutual, POINT], descriptions[index][partners[mutual], POINT]
@@ -107,6 +105,10 @@ class ScanMatcher(Guard):
 
     def doubts(self, signature: Scan) -> list[Reason]:
         return quality.doubts(signature)
+
+
+def _cosines(first: Floats, second: Floats) -> Floats:
+    return product(first[:, FEATURES], second[:, FEATURES].T)
 
 
 def local_measures(signer: Signer, description: Floats) -> tuple[Floats, Floats]:
