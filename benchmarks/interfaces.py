@@ -6,6 +6,7 @@ PARAPH_TORCH_PYTHON, a Python with PyTorch, adds the time that importing it take
 import os
 import sys
 import tempfile
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -17,7 +18,7 @@ import numpy as np
 from PIL import Image
 from servers import Server
 from threadpoolctl import threadpool_limits
-from timing import cold, milliseconds
+from timing import cold, in_turns, milliseconds
 
 import paraph
 from paraph.synthesis import Writer, scan, write_corpus
@@ -62,14 +63,13 @@ def row(title, library, command, http=None):
     own, (started, memory) = milliseconds(lambda _: library(), passes=passes), cold(*COMMAND, *command, passes=passes)
     served = f"{milliseconds(lambda _: http(), passes=passes):,.0f}" if http else ""
     print(f"| {title} | {own:,.1f} | {served} | {started:,.0f} | {memory:.0f} |", flush=True)
-    return own, started
 
 
 def features(post, registry):
     def verify(title, file, signer):
         template = paraph.Template.load(f"{signer}.paraph")
         command = "verify", file, "--template", f"{signer}.paraph"
-        return row(
+        row(
             f"verify {title}",
             lambda: paraph.verify(file, template),
             command,
@@ -88,14 +88,12 @@ def features(post, registry):
             lambda signer=signer: post(f"signers/new-{next(numbers)}/references", *Path(signer).iterdir()),
         )
     verify("a thumbnail", "75.jpg", "5")
-    _, started = verify("a crop at 300 dpi", "300.jpg", "5")
+    verify("a crop at 300 dpi", "300.jpg", "5")
     verify("the same, 1 reference", "300.jpg", "1")
     verify("the same, 50 references", "300.jpg", "50")
     verify("a crop at 600 dpi", "600.jpg", "5")
-    photos = {
-        name: verify(f"a 12-megapixel photo of a {what}", name, "5")[0]
-        for name, what in {"photo.jpg": "signature", "cheque-photo.jpg": "cheque"}.items()
-    }
+    verify("a 12-megapixel photo of a signature", "photo.jpg", "5")
+    verify("a 12-megapixel photo of a cheque", "cheque-photo.jpg", "5")
     verify("a cheque", CHEQUE, "5")
     verify("a PDF of 200 pages", "long.pdf", "5")
     verify("a trace of 3 seconds", "trace.csv", "trace")
@@ -113,18 +111,27 @@ def features(post, registry):
         ["verify", "300.jpg", "--template", "5.paraph", "--report", "report.html"],
     )
     row("evaluate 120 files", lambda: paraph.evaluate("corpus", split="all"), ["evaluate", "corpus", "--split", "all"])
-    return started, photos
 
 
-def ratios(started, photos):
-    for name, own in photos.items():
-        decoding = milliseconds(lambda name: Image.open(name).load(), [name])
-        print(f"{name} to a verdict: {own / decoding:.2f} times Pillow's decoding, {decoding:.0f} ms")
+def ratios():
+    def compare(title, own, peer_name, peer):
+        mine, theirs = in_turns(own, peer, rounds=9)
+        print(f"{title}, {mine:.0f} ms: {mine / theirs:.2f} times {peer_name}, {theirs:.0f} ms")
+
+    def starting(*call):
+        return lambda: cold(*call, passes=1)[0]
+
+    template = paraph.Template.load("5.paraph")
+    for name in ("photo.jpg", "cheque-photo.jpg"):
+        verifying = partial(milliseconds, lambda name: paraph.verify(name, template), [name])
+        compare(
+            name, verifying, "Pillow's decoding", partial(milliseconds, lambda name: Image.open(name).load(), [name])
+        )
     if python := os.environ.get("PARAPH_TORCH_PYTHON"):
-        torch = cold(python, "-c", "import torch")[0]
-        print(f"paraph verify, cold: {started / torch:.2f} times importing PyTorch, {torch:.0f} ms")
-    usage, typer = cold(*COMMAND, "--help", passes=7)[0], cold(sys.executable, "-c", "import typer", passes=7)[0]
-    print(f"paraph --help: {usage / typer:.2f} times importing Typer, {typer:.0f} ms")
+        verifying = starting(*COMMAND, "verify", "300.jpg", "--template", "5.paraph")
+        compare("paraph verify, cold", verifying, "importing PyTorch", starting(python, "-c", "import torch"))
+    typer = starting(sys.executable, "-c", "import typer")
+    compare("paraph --help", starting(*COMMAND, "--help"), "importing Typer", typer)
 
 
 def main():
@@ -136,7 +143,8 @@ def main():
             files = [("file", Path(path).read_bytes()) for path in paths]
             client.post(f"{server.url}/v1/{route}", files=files).raise_for_status()
 
-        ratios(*features(post, registry))
+        features(post, registry)
+    ratios()
 
 
 if __name__ == "__main__":

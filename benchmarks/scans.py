@@ -6,17 +6,17 @@ a script that prints the SigNet pipeline's milliseconds per image. Without those
 
 import os
 import subprocess
+from functools import partial
 from pathlib import Path
 
 import cv2
 from threadpoolctl import threadpool_limits
-from timing import milliseconds
+from timing import in_turns, milliseconds
 
 import paraph
 from paraph.evaluation.corpora import Corpus, Kind
 
 TORCH_PYTHON, SIGNET = os.environ.get("PARAPH_TORCH_PYTHON"), os.environ.get("PARAPH_SIGNET")
-ROUNDS = 3
 
 
 def signet(cases):
@@ -34,9 +34,7 @@ def main():
             genuine, forged = ([s.path for s in samples if s.kind is kind] for kind in (Kind.GENUINE, Kind.SKILLED))
             template = paraph.Template.load(paraph.enroll(genuine[:5]).to_bytes())
             cases += [(path, template) for path in genuine[5:8] + forged[:3]]
-        # The two take turns, since a shared machine's pace wanders. Each one's best round counts.
-        rounds = [(milliseconds(lambda case: paraph.verify(*case), cases), signet(cases)) for _ in range(ROUNDS)]
-        own, peer = map(min, zip(*rounds, strict=True))
+        own, peer = in_turns(partial(milliseconds, lambda case: paraph.verify(*case), cases), partial(signet, cases))
         against = f"   SigNet {peer:.1f} ms: {peer / own:.1f}x" if peer else ""
         print(f"{name:34}{own:8.1f} ms{against}", flush=True)
 

@@ -25,6 +25,11 @@ def milliseconds(work, items=(None,), passes=3):
     return 1000 * min(taken) / len(items)
 
 
+def in_turns(own, peer, rounds=3):
+    """The best round of each of two timings. They take turns, since a shared machine's pace wanders."""
+    return tuple(map(min, zip(*[(own(), peer()) for _ in range(rounds)], strict=True)))
+
+
 def cold(*call, passes=3):
     """Milliseconds and peak megabytes of a new process."""
     runs = [subprocess.check_output([sys.executable, "-c", _GO_BETWEEN, *map(str, call)]) for _ in range(passes)]
