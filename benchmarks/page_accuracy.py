@@ -9,6 +9,7 @@ import os
 import sys
 from collections import defaultdict
 from copy import deepcopy
+from dataclasses import replace
 from itertools import cycle
 from pathlib import Path
 
@@ -22,14 +23,16 @@ from paraph.errors import NoSignature
 from paraph.evaluation.corpora import Corpus, Kind
 from paraph.evaluation.detection import average_precision, hits
 from paraph.evaluation.metrics import equal_error_rate
+from paraph.ink.boxes import turned_with
 from paraph.ink.skew import cut_level
 from paraph.ink.views import darkness, zoomed
+from paraph.reading import read
 from paraph.signature import Box
-from paraph.synthesis.documents.capture import photographed
-from paraph.synthesis.documents.fields import fill, fill_figure
+from paraph.synthesis.documents.capture import photographed, scanned
+from paraph.synthesis.documents.fields import CAPTIONS, fill, fill_figure
 from paraph.synthesis.documents.sheet import Document, Sheet
-from paraph.synthesis.documents.supplies import Supplies, invented_supplies
-from paraph.training.detector.material import labelled_pages
+from paraph.synthesis.documents.supplies import Supplies, invented_supplies, phrase, pick, trimmed
+from paraph.training.detector.material import gray_of, labelled_pages
 
 CORPORA = Path(os.environ["PARAPH_CORPORA"])
 SIGNERS = {
@@ -43,11 +46,25 @@ WIDTH = 1950
 BLUE = np.array([235, 215, 120]) / 255
 """How much of the red, green and blue the pen takes."""
 FORMS = ["colour JPEG, 300 dpi", "gray PNG, 100 dpi", "Group 4 TIFF, 200 dpi", "photo on a desk"]
+WAYS = {"upright": [0], "sideways": [1, 3], "upside down": [2]}
 
 
 def corners(detections: list[paraph.Detection]) -> np.ndarray:
     rows = [(x, y, x + width, y + height, each.confidence) for each in detections for x, y, width, height in [each.box]]
     return np.array(rows).reshape(-1, 5)
+
+
+def is_right(gray: np.ndarray, boxes: np.ndarray, turns: int = 0) -> bool:
+    """Whether each signature is found, and nothing else, once the picture is given these quarter turns."""
+    lying = np.rot90(gray, turns)
+    found = [replace(each, box=turned_with(each.box, lying.shape, -turns)) for each in paraph.find(lying)]
+    return hits(corners(found), boxes) == [True] * len(boxes)
+
+
+def print_turned(title: str, pictures: list[tuple[np.ndarray, np.ndarray]]) -> None:
+    for way, turns in WAYS.items():
+        right = [is_right(gray, boxes, turn) for (gray, boxes), turn in zip(pictures, cycle(turns))]
+        print(f"  {len(pictures)} {title}, {way}: {np.mean(right):.0%} right")
 
 
 def print_letters(split: str) -> None:
@@ -58,6 +75,7 @@ def print_letters(split: str) -> None:
     print(f"Tobacco800, {len(pages)} pages with {sum(map(len, true))} signatures")
     print(f"  AP at IoU 0.5: {100 * average_precision(found, true):.1f}; signed or unsigned: {right:.1%}")
     print(f"  found: {matched.sum() / sum(map(len, true)):.1%}; false boxes a page: {sum(~matched) / len(pages):.2f}")
+    print_turned("signed pages", [(gray_of(path), boxes) for path, boxes in pages.items() if len(boxes)])
 
 
 class Design:
@@ -161,6 +179,7 @@ def print_cheques(split: str) -> None:
         designs = cycle([Design(row) for row in csv.DictReader(file)][DESIGNS[split]])
     invented = invented_supplies(range(5000, 5040))
     alone, unsigned, by_signers, by_form = (defaultdict(list) for _ in range(4))
+    files = []
     for name in SIGNERS[split]:
         questioned = list(trials(Corpus.open(CORPORA / name).split(split), seeds))
         inks = [signature_of(path).ink for path, _, _ in questioned]
@@ -170,6 +189,7 @@ def print_cheques(split: str) -> None:
             design, form = next(designs), rng.choice(FORMS)
             data, boxes, control = design.signed(supplies, ink, form, rng)
             alone[form].append(hits(corners(paraph.find(data)), boxes) == [True])
+            files.append((data, boxes))
             row = genuine, score(path, template), score(control, template, cropped=True), score(data, template)
             by_signers[name].append(row)
             by_form[form].append(row)
@@ -182,6 +202,7 @@ def print_cheques(split: str) -> None:
         cells = (np.concatenate([results[form] for form in forms]) for results in (alone, unsigned))
         print(f"| {title} |", " | ".join(f"{len(each)} | {each.mean():.1%}" for each in cells), "|")
     print_errors(by_signers | {form: by_form[form] for form in FORMS} | {"all": np.vstack([*by_signers.values()])})
+    print_turned("cheques", [(next(read(data)).gray, boxes) for data, boxes in files[::5]])
 
 
 def print_errors(groups: dict) -> None:
@@ -213,7 +234,7 @@ def signed_sheet(inks: list[np.ndarray], several: bool, rng: np.random.Generator
 
 
 def print_sheets(split: str) -> None:
-    rng, right = np.random.default_rng(0), defaultdict(list)
+    rng, right, some = np.random.default_rng(0), defaultdict(list), []
     for name in SIGNERS[split]:
         for samples in list(Corpus.open(CORPORA / name).split(split).writers().values())[:WRITERS]:
             inks = [signature_of(sample.path).ink for sample in samples if sample.kind is Kind.GENUINE]
@@ -223,13 +244,25 @@ def print_sheets(split: str) -> None:
                 lined.gray[20::pitch] = np.minimum(bare.gray[20::pitch], rng.integers(110, 200))
                 for paper, sheet in {"bare": bare, "lined": lined}.items():
                     for seen in sheet, photographed(sheet, rng):
-                        matched = hits(corners(paraph.find(seen.gray)), seen.boxes)
-                        right[f"{'Several' if several else 'One'}, on {paper} paper"].append(
-                            matched == [True] * len(seen.boxes)
-                        )
+                        title = f"{'Several' if several else 'One'}, on {paper} paper"
+                        right[title].append(is_right(seen.gray, seen.boxes))
+                        if several and len(right[title]) % 7 == 0:
+                            some.append((seen.gray, seen.boxes))
     print("\n| Signatures | Sheets | Each found, and nothing else: scanned | Photographed |\n|---|---|---|---|")
     for paper, results in right.items():
         print(f"| {paper} | {len(results) // 2} | {np.mean(results[::2]):.0%} | {np.mean(results[1::2]):.0%} |")
+    print_turned("sheets of several", some)
+
+
+def print_unsigned() -> None:
+    """In OpenCV's typefaces, on which no network was trained."""
+    rng, taken = np.random.default_rng(0), []
+    for face in [cv2.FontFace("sans"), cv2.FontFace("italic")] * 150:
+        text = pick(rng, [phrase(rng), pick(rng, CAPTIONS[:-2])])
+        ink, size, weight = np.zeros((200, 1400), np.uint8), rng.integers(24, 70), rng.integers(300, 700)
+        cv2.putText(ink, text, (20, 120), 220, face, size, weight)
+        taken.append(bool(paraph.find(scanned(250 - np.pad(trimmed(ink), rng.integers(10, 150, (2, 2))), rng))))
+    print(f"\nA typed name or caption alone, {len(taken)}: {np.mean(taken):.0%} taken for a signature")
 
 
 if __name__ == "__main__":
@@ -238,3 +271,4 @@ if __name__ == "__main__":
     print_letters(chosen)
     print_cheques(chosen)
     print_sheets(chosen)
+    print_unsigned()

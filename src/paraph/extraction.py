@@ -11,6 +11,7 @@ from paraph.errors import NoSignature, Unsuitable, WrongCall, naming
 from paraph.ink.boxes import Spot, beyond, cut
 from paraph.ink.close_ups import ink_at
 from paraph.ink.finding import UNSIGNED, spots
+from paraph.ink.survey import Survey
 from paraph.methods.scan_matcher import ScanMatcher
 from paraph.reading import Source, name_of, read
 from paraph.results import Detection
@@ -36,10 +37,11 @@ def find(document: Source) -> list[Detection]:
         for page in read(document):
             if not isinstance(page, Page):
                 raise Unsuitable("it is a signature already, with no page to search. Give a picture or a PDF.")
+            survey = Survey.of(page.gray)
             with suppress(NoSignature):
                 detections += [
-                    Detection(page.number, spot.box.scaled(page.scale), round(spot.confidence, 3))
-                    for spot in spots(page.gray, _kinship)
+                    Detection(page.number, survey.as_given(spot.box).scaled(page.scale), round(spot.confidence, 3))
+                    for spot in spots(survey, _kinship)
                 ]
     return detections
 
@@ -73,14 +75,14 @@ def extract(source: Source, page: int | None = None, region: Box | None = None) 
 
 def _signatures(page: Page, window: Box) -> list[Found]:
     """At least one, or `NoSignature`."""
-    gray = cut(page.gray, window)
-    places = spots(gray, _kinship)
-    alone = len(places) == 1 and gray.shape == page.gray.shape and page.number == 1
+    survey = Survey.of(cut(page.gray, window))
+    places = spots(survey, _kinship)
+    alone = len(places) == 1 and survey.gray.size == page.gray.size and page.number == 1
 
     def found(spot: Spot) -> Found:
-        box = beyond(spot.box, window).scaled(page.scale)
+        box = beyond(survey.as_given(spot.box), window).scaled(page.scale)
         context = None if spot.plain and alone else page
-        return Found(spot.scan or ink_at(gray, spot.box), page.number, box, context)
+        return Found(spot.scan or ink_at(survey.gray, spot.box), page.number, box, context)
 
     signatures = []
     for spot in places:

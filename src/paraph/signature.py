@@ -24,7 +24,7 @@ TRACE_MODES = frozenset(Mode) - {Mode.SCAN}
 
 
 class Box(NamedTuple):
-    """A rectangle in pixels of the upright page."""
+    """A rectangle in pixels of the page as a viewer shows it."""
 
     x: int
     y: int

@@ -2,6 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
+from paraph.ink.compass import turns_to_upright
 from paraph.ink.locating import locate
 from paraph.ink.stripping import penned
 from paraph.ink.triage import chances
@@ -11,7 +12,7 @@ from paraph.synthesis.documents.cheques import cheque
 from paraph.training.detector import material
 
 
-@pytest.mark.parametrize("layout", [cheque, pages.form, pages.specimen_sheet, pages.slip])
+@pytest.mark.parametrize("layout", [cheque, pages.form, pages.specimen_sheet, pages.notepaper, pages.slip])
 def test_composed_documents_follow_from_their_seed_and_box_their_signatures(layout, supplies):
     for seed in range(4):
         first, again = (layout(supplies, np.random.default_rng(seed)) for _ in range(2))
@@ -46,3 +47,4 @@ def test_training_writes_networks_that_run(letter, genuine, tmp_path, monkeypatc
     assert locate(page, weights=tmp_path / "detector.onnx").shape[1] == 5
     assert penned(page[:200, :333], tmp_path / "stripper.onnx").shape == (200, 333)
     assert chances(page, weights=tmp_path / "triage.onnx").sum() == pytest.approx(1)
+    assert turns_to_upright(page, weights=tmp_path / "compass.onnx") in range(4)

@@ -10,6 +10,7 @@ from paraph.ink.close_ups import close_up, ink_at
 from paraph.ink.views import zoomed
 from paraph.signature import Box
 from paraph.synthesis import Writer, scan
+from paraph.synthesis.documents.supplies import trimmed
 
 
 def line(paper):
@@ -80,7 +81,7 @@ def test_print_is_taken_off_and_crossing_strokes_stay(printed, genuine, template
     [clean], [found] = extract(signed(genuine)), extract(signed(genuine, printed))
     expected, lifted = solid(clean.signature.ink, clean.box), solid(found.signature.ink, found.box)
     near = np.ones((5, 5), np.uint8)
-    kept = 0.94 if printed is box else 0.97  # the box's broad line hides a stretch of the flourish
+    kept = {box: 0.94, caption: 0.92}.get(printed, 0.97)  # the flourish runs along these lines for a stretch
     assert (expected & cv2.dilate(lifted, near)).sum() > kept * expected.sum()
     assert (lifted & cv2.dilate(expected, near)).sum() > 0.95 * lifted.sum()
     assert paraph.verify(signed(genuine, printed), template).decision == "accept"
@@ -90,6 +91,21 @@ def test_print_is_taken_off_and_crossing_strokes_stay(printed, genuine, template
 def test_a_place_that_was_left_empty_is_no_signature(printed, genuine):
     with pytest.raises(NoSignature):
         list(extract(signed(0 * genuine, printed)))
+
+
+def test_type_alone_is_seldom_taken_for_a_signature():
+    """OpenCV's typeface is in no training."""
+    texts = ["Sign here", "Signature on file", "/s/ Rowan Alder", "NOT SIGNED"]
+    inks = [
+        cv2.putText(np.zeros((200, 900), np.uint8), t, (20, 120), cv2.FONT_HERSHEY_SIMPLEX, 1.5, 220) for t in texts
+    ]
+    assert sum(bool(paraph.find(250 - np.pad(trimmed(ink), margin))) for ink in inks for margin in (15, 80, 500)) <= 1
+
+
+@pytest.mark.parametrize("text", ["Rowan Alder", "HAZEL BIRCH"])
+def test_a_legible_name_is_no_type(text):
+    for seed in range(10):
+        assert len(paraph.find(scan(Writer(seed, "latin").write(text), seed))) == 1
 
 
 @pytest.mark.parametrize("script", ["headline", "latin"])

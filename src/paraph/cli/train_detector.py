@@ -15,6 +15,7 @@ class Network(StrEnum):
     DETECTOR = auto()
     STRIPPER = auto()
     TRIAGE = auto()
+    COMPASS = auto()
 
 
 @app.command()
@@ -25,7 +26,7 @@ def train_detector(
     typeface: Annotated[list[Path] | None, typer.Option(metavar="FILE", help="A further font to print in.")] = None,
     hand: Annotated[list[Path] | None, typer.Option(metavar="FILE", help="A font that looks handwritten.")] = None,
     length: Annotated[float, typer.Option(min=0, metavar="FACTOR", help="Train this many times as long.")] = 1,
-    only: Annotated[list[Network] | None, typer.Option(help="Train this network, and not all three.")] = None,
+    only: Annotated[list[Network] | None, typer.Option(help="Train this network, and not all of them.")] = None,
 ) -> None:
     """Train the networks that find signatures in documents and strip print from them."""
     with needs_extra("train"):

@@ -45,3 +45,10 @@ def surroundings(box: Box) -> Box:
 
 def grown(box: Box, across: int, down: int) -> Box:
     return Box(box.x - across, box.y - down, box.width + 2 * across, box.height + 2 * down)
+
+
+def turned_with(box: Box, shape: tuple[int, ...], turns: int) -> Box:
+    """Where the box lies once its picture, of this shape, is given quarter turns anticlockwise."""
+    for _ in range(turns % 4):
+        box, shape = Box(box.y, shape[1] - box.x - box.width, box.height, box.width), shape[::-1]
+    return box

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 import cv2
 import numpy as np
@@ -9,33 +10,33 @@ import numpy as np
 from paraph.errors import NoSignature
 from paraph.ink.boxes import Spot, box_of, cut, surroundings
 from paraph.ink.close_ups import close_up, dark_on_light, is_handwritten, is_small
-from paraph.ink.desk import Outline, sheet_in
+from paraph.ink.desk import Outline
 from paraph.ink.layout import layout
 from paraph.ink.lifting import lift
 from paraph.ink.locating import locate
 from paraph.ink.parting import Kinship, Writing, parted
+from paraph.ink.survey import PERHAPS_A_DOCUMENT, Survey
 from paraph.ink.triage import Kind, chances
 from paraph.signature import Box, Floats, Pixels
 
 UNSIGNED = "no signature was found on it. If it is signed, give the page and the region."
-PLAIN_ENOUGH = 0.5
-PERHAPS_A_DOCUMENT, SURELY_A_DOCUMENT = 0.3, 0.6
+PLAIN_ENOUGH, SURELY_PLAIN = 0.5, 0.95
+"""Between these, a crop may hold a typed name, and counts as plain only if it is handwritten."""
+SURELY_A_DOCUMENT = 0.6
 SURE = 0.58
 """A less sure box may be a printed caption, and counts only if it is handwritten."""
 
 
-def spots(gray: Pixels, kinship: Kinship) -> list[Spot]:
+def spots(survey: Survey, kinship: Kinship) -> list[Spot]:
     """In reading order. A crop gives one; a picture without a signature raises `NoSignature`."""
-    sheet = sheet_in(gray)
-    outline = sheet and sheet.outline
-    plain, _, document = chances(gray, outline).tolist()
+    gray, sheet, plain, document, _ = survey
     on_a_desk = sheet is not None and sheet.edge is not None
     if plain >= PLAIN_ENOUGH and not on_a_desk:
         scan, box = lift(gray)
         spot = Spot(box, plain, scan, plain=True)
         if several := parted(gray, spot, kinship):
             return several
-        if not is_small(box, gray) or _is_bare(cut(gray, surroundings(box))):
+        if _is_bare(gray, box, plain):
             return [spot]
     gray = dark_on_light(gray)
     paper, place = (sheet.cleared(gray), sheet.outline) if sheet else (gray, Outline(Box(0, 0, *gray.shape[::-1])))
@@ -44,21 +45,29 @@ def spots(gray: Pixels, kinship: Kinship) -> list[Spot]:
     # Without a layout to read, the detector misses a lone signature or cuts it short.
     if found := writing.repeated(kinship) or (not close and writing.alone()):
         return found
-    detected = _detected(gray, outline) if document >= PERHAPS_A_DOCUMENT else []
+    detect = partial(_detected, gray, sheet and sheet.outline)
+    detected = detect() if document >= PERHAPS_A_DOCUMENT else []
     if found := max(writing.far_apart(), detected, key=len):  # gaps alone leave near neighbours together
         return found
     if document < SURELY_A_DOCUMENT:
         with suppress(NoSignature):
             spot = close_up(paper)
             return parted(paper, spot, kinship) or [replace(spot, confidence=spot.confidence * (1 - document))]
+    # From afar, the stripper takes a lone signature for small print.
+    if document < PERHAPS_A_DOCUMENT and (found := [spot for spot in detect() if is_handwritten(gray, spot.box)]):
+        return found
     raise NoSignature(UNSIGNED)
 
 
-def _is_bare(gray: Pixels) -> bool:
-    """Whether a signature has nothing but paper around it: at a glance, or else by what stripping keeps."""
-    with suppress(NoSignature):
-        return bool(chances(gray)[Kind.PLAIN] >= PLAIN_ENOUGH or close_up(gray).plain)
-    return False
+def _is_bare(gray: Pixels, box: Box, plain: float) -> bool:
+    """Whether the box holds handwriting with nothing but paper around it: at a glance, or by what stripping keeps."""
+    if is_small(box, gray):
+        near = cut(gray, surroundings(box))
+        if (plain := chances(near)[Kind.PLAIN]) < PLAIN_ENOUGH:
+            with suppress(NoSignature):
+                return close_up(near).plain
+            return False
+    return plain >= SURELY_PLAIN or is_handwritten(dark_on_light(gray), box)
 
 
 def _detected(gray: Pixels, sheet: Outline | None) -> list[Spot]:

@@ -60,7 +60,12 @@ def _steep_line(gray: Pixels) -> Outline | None:
 
 
 def _glance(gray: Pixels, weights: Path) -> Floats:
-    odds = models.network(weights).run(None, {"thumbnail": thumbnail(gray)[None, None]})[0][0]
+    return classify(thumbnail(gray), weights)
+
+
+def classify(view: Floats, weights: Path) -> Floats:
+    """The probability of each of a network's answers."""
+    odds = models.network(weights).run(None, {"thumbnail": view[None, None]})[0][0]
     odds = np.exp(odds - odds.max())
     return odds / odds.sum()
 

@@ -32,10 +32,15 @@ def photographed(document: Document, rng: Generator) -> Document:
     seen = (corners - corners.mean(axis=0)) @ turn + centre + rng.normal(0, 0.015 * columns, (4, 2))
     matrix = cv2.getPerspectiveTransform(corners, seen.astype(np.float32))
     width, height = size.astype(int).tolist()
+    photo = desk(rng, width, height)
+    cv2.warpPerspective(document.gray, matrix, (width, height), photo, borderMode=cv2.BORDER_TRANSPARENT)
+    return Document(worn(shaded(photo, rng), rng), moved(document.boxes, matrix))
+
+
+def desk(rng: Generator, width: int, height: int) -> Pixels:
+    """Light or dark, smooth or with a grain."""
     grain = rng.uniform(rng.uniform(0.5, 1), 1, rng.integers(3, (400, 60))) * rng.uniform(30, 245)
-    desk = resized(grain.astype(np.uint8), width, height)
-    cv2.warpPerspective(document.gray, matrix, (width, height), desk, borderMode=cv2.BORDER_TRANSPARENT)
-    return Document(worn(shaded(desk, rng), rng), moved(document.boxes, matrix))
+    return resized(grain.astype(np.uint8), width, height)
 
 
 def moved(boxes: Floats, matrix: Floats) -> Floats:

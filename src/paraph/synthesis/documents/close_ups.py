@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from paraph.ink.views import resized
 from paraph.signature import Pixels
-from paraph.synthesis.documents.fields import CAPTIONS, signing_place
+from paraph.synthesis.documents.fields import CAPTIONS, ruling, signing_place
 from paraph.synthesis.documents.ornaments import barcode, clouds, logo, padlock, security_paper, stamp
 from paraph.synthesis.documents.sheet import Area, Sheet
 from paraph.synthesis.documents.supplies import Supplies, digits, name, pick, trimmed, typeset, words
@@ -150,13 +150,7 @@ def _caption(sheet: Sheet, signature: Area, size: float) -> None:
 
 
 def _ruling(sheet: Sheet, signature: Area, size: float) -> None:
-    """Lined or squared paper."""
-    pitch = sheet.rng.uniform(1.3, 4) * size
-    sheet.rule_width, sheet.toner = max(1, sheet.rule_width // 2), sheet.rng.uniform(0.15, 0.7)
-    for y in np.arange(sheet.rng.uniform(0, pitch), sheet.height, pitch):
-        sheet.rule(0, y, sheet.width)
-    for x in np.arange(0, sheet.width, pitch) if sheet.chance(0.4) else []:
-        sheet.rule(x, 0, sheet.height, upright=True)
+    ruling(sheet, sheet.rng.uniform(1.3, 4) * size)
 
 
 def _ornament(sheet: Sheet, signature: Area, size: float) -> None:

@@ -1,4 +1,6 @@
-"""The parts that cheques and forms share: a field filled in by hand, and a place to sign."""
+"""The parts that cheques and forms share: a field filled in by hand, a place to sign, and ruling."""
+
+import numpy as np
 
 from paraph.synthesis.documents.ornaments import pen_stroke, stamp
 from paraph.synthesis.documents.sheet import Area, Sheet
@@ -49,3 +51,12 @@ def signing_place(sheet: Sheet, area: Area, size: float) -> None:
         sheet.print(f"For {name(rng)} Ltd", x + align * width, y + rng.uniform(0, 1) * size, size, align)
     if sheet.chance(0.08):
         stamp(sheet, x + width * rng.random(), y + height * rng.random(), height * rng.uniform(0.9, 1.8))
+
+
+def ruling(sheet: Sheet, pitch: float) -> None:
+    """Lined or squared paper."""
+    sheet.rule_width, sheet.toner = max(1, sheet.rule_width // 2), sheet.rng.uniform(0.15, 0.7)
+    for y in np.arange(sheet.rng.uniform(0, pitch), sheet.height, pitch):
+        sheet.rule(0, y, sheet.width)
+    for x in np.arange(0, sheet.width, pitch) if sheet.chance(0.4) else []:
+        sheet.rule(x, 0, sheet.height, upright=True)

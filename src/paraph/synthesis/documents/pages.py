@@ -1,4 +1,4 @@
-"""Letters, contracts, forms, specimen sheets and slips."""
+"""Letters, contracts, forms, specimen sheets, notepaper and slips."""
 
 from collections.abc import Sequence
 
@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from paraph.ink.views import resized
 from paraph.signature import Pixels
-from paraph.synthesis.documents.fields import fill, fill_figure, signing_place
+from paraph.synthesis.documents.fields import fill, fill_figure, ruling, signing_place
 from paraph.synthesis.documents.ornaments import barcode, logo, stamp
 from paraph.synthesis.documents.sheet import Document, Sheet
 from paraph.synthesis.documents.supplies import Supplies, name, pick, words
@@ -111,6 +111,22 @@ def specimen_sheet(supplies: Supplies, rng: Generator, signed: bool = True) -> D
         if signed and sheet.chance(0.93):
             inner = min(share * width, 420), min(share * height, 200)
             sheet.sign((x + (width - inner[0]) / 2, y + (height - inner[1]) / 2, *inner))
+    return sheet.document()
+
+
+def notepaper(supplies: Supplies, rng: Generator, signed: bool = True) -> Document:
+    """One signature, once or again and again in loose rows, on bare, lined or squared paper."""
+    sheet = _sheet(supplies, rng, WIDTH * pick(rng, [1.41, 1.41, 1, 0.7, 0.5]))
+    if sheet.chance(0.6):
+        ruling(sheet, rng.uniform(18, 70))
+    signature, columns = pick(rng, supplies.signatures), int(rng.integers(1, 4))
+    width = min(rng.uniform(150, 450), 0.8 * WIDTH / columns)
+    height = min(width * signature.shape[0] / signature.shape[1], 0.3 * sheet.height, rng.uniform(120, 300))
+    across, down = rng.uniform(1.1 * width, (WIDTH - 60) / columns), height * rng.uniform(1.2, 2.5)
+    rows = int(rng.integers(1, min(6, sheet.height // down) + 1))
+    left, top = np.subtract((WIDTH, sheet.height), (columns * across, rows * down)) * rng.uniform(0.1, 0.9, 2)
+    for row, column in np.ndindex(rows * signed, columns):
+        sheet.sign((left + column * across, top + row * down, width, height), signature, tilt=3)
     return sheet.document()
 
 

@@ -1,1 +1,1 @@
-"""Training of the three small networks that read documents: triage, detector and stripper."""
+"""Training of the small networks that read documents: triage, compass, detector and stripper."""

@@ -1,4 +1,4 @@
-"""The three networks. Plain 3 x 3 convolutions in multiples of eight channels are what a CPU runs fastest."""
+"""The document networks. Plain 3 x 3 convolutions in multiples of eight channels are what a CPU runs fastest."""
 
 import torch
 from torch import Tensor, nn
@@ -96,10 +96,30 @@ class Triage(nn.Module):
     def __init__(self, kinds: int) -> None:
         super().__init__()
         self.layers = nn.Sequential(
-            layer(1, 16, 4, kernel=6), layer(16, 24, 2), layer(24, 32, 2), Residual(32), layer(32, 48, 2), Residual(48)
+            layer(1, 16, 4, kernel=6), layer(16, 32, 2), layer(32, 48, 2), Residual(48), layer(48, 64, 2), Residual(64)
         )
-        self.head = nn.Sequential(nn.Linear(96, 48), nn.ReLU(), nn.Linear(48, kinds))
+        self.head = nn.Sequential(nn.Linear(128, 64), nn.ReLU(), nn.Linear(64, kinds))
 
     def forward(self, thumbnail: Tensor) -> Tensor:
         features = self.layers(thumbnail)
         return self.head(torch.cat([features.mean((2, 3)), features.amax((2, 3))], dim=1))
+
+
+class Compass(nn.Module):
+    """The log odds, less a constant, of each way that a page can lie. Each place votes, so a bare page is in doubt."""
+
+    def __init__(self, ways: int) -> None:
+        super().__init__()
+        self.layers = nn.Sequential(
+            layer(1, 16, 4, kernel=6),
+            layer(16, 24, 2),
+            layer(24, 32, 2),
+            Residual(32),
+            layer(32, 48, 2),
+            Level(48, 64, Residual(64), Residual(64)),
+            Residual(48),
+            nn.Conv2d(48, ways, 1),
+        )
+
+    def forward(self, marks: Tensor) -> Tensor:
+        return 4 * self.layers(marks).mean((2, 3))

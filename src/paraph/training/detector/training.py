@@ -1,4 +1,4 @@
-"""Make the three networks' weights from labelled pages and corpora of signatures."""
+"""Make the document networks' weights from labelled pages and corpora of signatures."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,7 +10,8 @@ import torch
 from paraph.evaluation.corpora import Corpus
 from paraph.evaluation.trials import Progress, silently
 from paraph.files import write_atomically
-from paraph.ink import locating, stripping, triage
+from paraph.ink import compass, locating, stripping, triage
+from paraph.training.detector.compass import CompassTask
 from paraph.training.detector.detection import DetectionTask
 from paraph.training.detector.material import gather_supplies, real_crops, real_pages
 from paraph.training.detector.stripping import StrippingTask
@@ -18,9 +19,11 @@ from paraph.training.detector.triage import TriageTask
 from paraph.training.export import to_onnx
 from paraph.training.fitting import Schedule, Task, fit
 
-STEPS = {"detector": 11000, "stripper": 46000, "triage": 28000}
+STEPS = {"detector": 11000, "stripper": 46000, "triage": 28000, "compass": 10000}
 WHOLE_PAGES = Schedule(7000, kernel_rate=0.0012, other_rate=0.001, weight_decay=0.1)
 """How the detector goes on after its steps on windows."""
+DECOYS = Schedule(14000, kernel_rate=0.0015, other_rate=0.0015)
+"""How the stripper goes on once it can follow a stroke."""
 CROPS_A_CORPUS = 1200
 
 
@@ -44,6 +47,7 @@ def train(
         "detector": DetectionTask(supplies, real),
         "stripper": StrippingTask(supplies),
         "triage": TriageTask(supplies, real, crops),
+        "compass": CompassTask(supplies, real),
     }
 
     def run(task: Task, schedule: Schedule, name: str) -> None:
@@ -55,6 +59,9 @@ def train(
         if isinstance(task, DetectionTask):
             task.whole = True
             run(task, WHOLE_PAGES, f"{name}-whole")
+        if isinstance(task, StrippingTask):
+            task.decoys = True
+            run(task, DECOYS, f"{name}-decoys")
         write_atomically(output / f"{name}.onnx", _exported(name, task.network))
 
 
@@ -62,6 +69,8 @@ def _exported(name: str, network: torch.nn.Module) -> bytes:
     example = torch.zeros(1, 1, triage.ROWS, triage.COLUMNS)
     if name == "triage":
         return to_onnx(network, example, "thumbnail")
+    if name == "compass":
+        return to_onnx(network, torch.zeros(1, 1, compass.SIDE, compass.SIDE), "thumbnail")
     block = locating.BLOCK if name == "detector" else stripping.BLOCK
     any_size = {2: block * torch.export.Dim("rows"), 3: block * torch.export.Dim("columns")}
     return to_onnx(network, example, "marks", dynamic_shapes=(any_size,))

@@ -16,6 +16,7 @@ from paraph.signature import Floats, Pixels
 from paraph.synthesis.documents.capture import captured, scanned
 from paraph.synthesis.documents.cheques import cheque
 from paraph.synthesis.documents.close_ups import close_up, patch, spoil
+from paraph.synthesis.documents.decoys import neat_hand, on_a_desk, print_alone
 from paraph.synthesis.documents.pages import form, slip, specimen_sheet
 from paraph.synthesis.documents.sheet import Document, Sheet
 from paraph.synthesis.documents.supplies import Supplies, pick
@@ -48,6 +49,8 @@ class TriageTask:
             return self._document(rng)
         if kind is Kind.PLAIN and rng.random() < 0.6:
             return _with_margins(self._crop(rng), rng)
+        if kind is Kind.CLOSE_UP and rng.random() < 0.2:
+            return self._decoy(rng)
         if kind is Kind.CLOSE_UP and rng.random() < 0.4:
             return self._spoilt_crop(rng)
         if kind is Kind.CLOSE_UP and rng.random() < 0.15:
@@ -57,6 +60,8 @@ class TriageTask:
         if kind is Kind.CLOSE_UP and rng.random() < 0.12:
             return self._real_close_up(rng, width, height)
         share = rng.uniform(0.1 if kind is Kind.PLAIN and rng.random() < 0.5 else 0.5, 1.1)
+        if kind is Kind.PLAIN and rng.random() < 0.15:
+            return scanned(neat_hand(self.supplies, rng, width, height, share).gray, rng)
         picture = close_up(self.supplies, rng, width, height, share, printed=kind is Kind.CLOSE_UP)
         gray = picture.unsigned if rng.random() < (0.12 if kind is Kind.CLOSE_UP else 0.02) else picture.gray
         if kind is Kind.PLAIN and rng.random() < 0.15:  # a scanner's lid, or the edge of the paper
@@ -76,6 +81,13 @@ class TriageTask:
         sheet = Sheet(np.full_like(gray, 255), self.supplies, rng, np.sqrt(gray.size) / 400)
         spoil(sheet, cv2.boundingRect(marked(gray)))
         return cv2.multiply(gray, sheet.gray, scale=1 / 255)
+
+    def _decoy(self, rng: Generator) -> Pixels:
+        width = int(rng.integers(300, 640))
+        height, share = round(width * np.exp(rng.uniform(-1.7, 0))), rng.uniform(0.3, 1)
+        if rng.random() < 0.85:
+            return scanned(print_alone(self.supplies, rng, width, height, share).gray, rng)
+        return scanned(on_a_desk(close_up(self.supplies, rng, width, height, 0.6 * share, False), rng).gray, rng)
 
     def _in_a_roomy_box(self, rng: Generator) -> Pixels:
         """With so much paper in it, the box looks like a form's."""
