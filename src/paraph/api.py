@@ -11,7 +11,7 @@ from paraph.decision.calibration import Calibration
 from paraph.decision.policy import Policy
 from paraph.errors import Unreadable, Unsuitable, WrongCall, naming
 from paraph.evidence import Evidence, Questioned
-from paraph.extraction import extract
+from paraph.extraction import Found, extract
 from paraph.files import PathLike
 from paraph.judging import judge
 from paraph.methods.catalogue import choose
@@ -79,11 +79,15 @@ def verify(
     template = as_template(references, method, options)
     with naming(name_of(questioned, "the questioned signature")):
         found = extract(questioned, page, None if region is None else Box(*region))
-        candidates = (Evidence.upright(Questioned(each), template) for each in found)
+        candidates = (_best_reading(each, template) for each in found)
         best, tries = next(candidates), 1
         for evidence in candidates:
             best, tries = max(best, evidence, key=lambda each: each.score), tries + 1
         return judge(replace(best, tries=tries), policy)
+
+
+def _best_reading(found: Found, template: Template) -> Evidence:
+    return max((Evidence.upright(Questioned(each), template) for each in found.readings), key=lambda each: each.score)
 
 
 def identify(

@@ -28,6 +28,12 @@ class Found:
     box: Box | None = None
     context: Page | None = None
     """The page around it, where that was a document and not a crop."""
+    whole: Found | None = None
+    """If it is one of two, both together. Only other signatures can tell whether they are one name."""
+
+    @property
+    def readings(self) -> list[Found]:
+        return [self, self.whole] if self.whole else [self]
 
 
 def find(document: Source) -> list[Detection]:
@@ -41,7 +47,7 @@ def find(document: Source) -> list[Detection]:
             with suppress(NoSignature):
                 detections += [
                     Detection(page.number, survey.as_given(spot.box).scaled(page.scale), round(spot.confidence, 3))
-                    for spot in spots(survey, _kinship)
+                    for spot in spots(survey, least_kinship)
                 ]
     return detections
 
@@ -76,13 +82,14 @@ def extract(source: Source, page: int | None = None, region: Box | None = None) 
 def _signatures(page: Page, window: Box) -> list[Found]:
     """At least one, or `NoSignature`."""
     survey = Survey.of(cut(page.gray, window))
-    places = spots(survey, _kinship)
+    places = spots(survey, least_kinship)
     alone = len(places) == 1 and survey.gray.size == page.gray.size and page.number == 1
 
     def found(spot: Spot) -> Found:
         box = beyond(survey.as_given(spot.box), window).scaled(page.scale)
         context = None if spot.plain and alone else page
-        return Found(spot.scan or ink_at(survey.gray, spot.box), page.number, box, context)
+        whole = found(spot.whole) if spot.whole else None
+        return Found(spot.scan or ink_at(survey.gray, spot.box), page.number, box, context, whole)
 
     signatures = []
     for spot in places:
@@ -93,6 +100,6 @@ def _signatures(page: Page, window: Box) -> list[Found]:
     return signatures
 
 
-def _kinship(scans: Sequence[Scan]) -> float:
+def least_kinship(scans: Sequence[Scan]) -> float:
     enrolment = Enrolment(ScanMatcher(), Mode.SCAN, [Reference("", scan) for scan in scans])
     return float(np.nanmedian(enrolment.kinship(range(len(scans))), axis=1).min())

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from paraph.enrolment import Reference
 from paraph.errors import NoSignature, TooLarge, WrongCall, naming
-from paraph.extraction import extract
+from paraph.extraction import Found, extract, least_kinship
+from paraph.ink.drawing import as_scan
 from paraph.reading import Source, files_in, name_of
 from paraph.template_file import MAX_REFERENCES
 
@@ -19,21 +20,33 @@ def gather(references: References) -> list[list[Reference]]:
     if not sources:
         raise WrongCall("No references were given. Give at least one known signature; five are better.")
     _check_count(len(sources))
-    groups: list[list[Reference]] = []
+    files: list[tuple[str, list[Found]]] = []
     for number, source in enumerate(sources, 1):
         if isinstance(source, Reference):
-            groups.append([source])
+            files.append((source.name, [Found(source.signature)]))
             continue
         name = name_of(source, f"reference {number}")
+        finds: list[Found] = []
+        files.append((Path(name).name, finds))  # a template travels: it should not give away where its files lay
         with naming(name):
-            signatures = []
             for found in extract(source):
-                signatures.append(found.signature)
-                _check_count(sum(map(len, groups)) + len(signatures))
-        label = Path(name).name  # a template travels: it should not give away where its files lay
-        labels = [f"{label} #{place}" for place in range(1, len(signatures) + 1)] if len(signatures) > 1 else [label]
-        groups.append([Reference(*pair) for pair in zip(labels, signatures, strict=True)])
-    return groups
+                finds.append(found)
+                _check_count(sum(len(each) for _, each in files))
+    lone = next((finds[0] for _, finds in files if len(finds) == 1), None)
+    return [_labelled(label, _read_like(lone, finds) if lone else finds) for label, finds in files]
+
+
+def _read_like(lone: Found, finds: list[Found]) -> list[Found]:
+    """Two signatures are one name if together they are more like a signature that was given by itself."""
+    if len(finds) != 2 or not finds[0].whole:
+        return finds
+    best = max(finds[0].readings, key=lambda each: least_kinship([as_scan(lone.signature), as_scan(each.signature)]))
+    return [best] if best is finds[0].whole else finds
+
+
+def _labelled(label: str, finds: list[Found]) -> list[Reference]:
+    several = len(finds) > 1
+    return [Reference(f"{label} #{n}" if several else label, each.signature) for n, each in enumerate(finds, 1)]
 
 
 def sources_in(references: References) -> Iterator[Source | Reference]:

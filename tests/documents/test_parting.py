@@ -134,3 +134,17 @@ def test_one_signature_on_notepaper_is_read_whole(view, ruling, genuine, templat
         paper = cv2.warpAffine(paper, matrix, size, desk, borderMode=cv2.BORDER_TRANSPARENT)
     assert len(found(paper)) == 1
     assert paraph.verify(paper, template).decision == "accept"
+
+
+def test_a_name_of_two_like_words_is_whole_to_its_signers_other_signatures():
+    def name(n):
+        return bare_paper([ink(SIGNER, n)] * 2, [(0, 0), (600, 0)], 30)[0]
+
+    known, parted = [signature_of(name(n)) for n in (0, 2, 4)], [name(n) for n in (6, 8, 10)]
+    assert [len(found(each)) for each in parted] == [2, 2, 2]
+    template = paraph.enroll([*known, *parted[:2]])
+    assert (len(template.references), template.reasons) == (5, ())
+    whole = paraph.verify(signature_of(parted[2]), template)
+    assert paraph.verify(parted[2], template).score == pytest.approx(whole.score, abs=0.2)
+    word = 255 - np.pad(ink(SIGNER), 20)
+    assert [reason.code for reason in paraph.enroll([word, parted[0]]).reasons] == ["duplicate_reference"]

@@ -17,6 +17,8 @@ class Spot:
     """The ink, if it had to be lifted to be found."""
     plain: bool = False
     """Whether nothing but paper lay around it."""
+    whole: Spot | None = None
+    """If it is one of two, both together: they may be a name of two like words."""
 
 
 def cut[A: np.ndarray](pixels: A, box: Box) -> A:

@@ -15,14 +15,14 @@ from paraph.ink.layout import layout
 from paraph.ink.lifting import lift
 from paraph.ink.locating import locate
 from paraph.ink.parting import Kinship, Writing, parted
-from paraph.ink.survey import PERHAPS_A_DOCUMENT, Survey
+from paraph.ink.survey import SURELY_A_DOCUMENT, Survey
 from paraph.ink.triage import Kind, chances
 from paraph.signature import Box, Floats, Pixels
 
 UNSIGNED = "no signature was found on it. If it is signed, give the page and the region."
 PLAIN_ENOUGH, SURELY_PLAIN = 0.5, 0.95
 """Between these, a crop may hold a typed name, and counts as plain only if it is handwritten."""
-SURELY_A_DOCUMENT = 0.6
+PERHAPS_A_DOCUMENT = 0.3
 SURE = 0.58
 """A less sure box may be a printed caption, and counts only if it is handwritten."""
 

@@ -80,7 +80,7 @@ class Writing:
                 continue
             spots = self._signatures(boxes)
             if spots and kinship([spot.scan for spot in spots if spot.scan]) >= alike.kinship:
-                return spots
+                return self._with_whole(spots)
         return []
 
     def far_apart(self) -> list[Spot]:
@@ -100,6 +100,13 @@ class Writing:
             if whole and spot.scan and not doubts(spot.scan):  # a cross marks where to sign
                 return [spot]
         return []
+
+    def _with_whole(self, spots: list[Spot]) -> list[Spot]:
+        if len(spots) == 2:
+            with suppress(NoSignature):
+                whole = self._signature(Box(*cv2.boundingRect(self._marks)))
+                return [replace(spot, whole=whole) for spot in spots]
+        return spots
 
     def _signatures(self, boxes: Sequence[Box], *, plain: bool = False) -> list[Spot]:
         if 1 < len(boxes) <= MOST and not _holds_text(self._marks, boxes) and not _one_steep_line(self._marks, boxes):

@@ -10,7 +10,7 @@ from paraph.ink.desk import Sheet, sheet_in
 from paraph.ink.triage import chances
 from paraph.signature import Box, Pixels
 
-PERHAPS_A_DOCUMENT = 0.3
+SURELY_A_DOCUMENT = 0.6
 
 
 class Survey(NamedTuple):
@@ -26,7 +26,7 @@ class Survey(NamedTuple):
     @classmethod
     def of(cls, gray: Pixels) -> Self:
         lying = cls._turned(gray, 0)
-        turns = lying.document >= PERHAPS_A_DOCUMENT and turns_to_upright(gray, lying.sheet and lying.sheet.outline)
+        turns = lying.document >= SURELY_A_DOCUMENT and turns_to_upright(gray, lying.sheet and lying.sheet.outline)
         return cls._turned(gray, turns) if turns else lying
 
     @classmethod
