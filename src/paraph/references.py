@@ -33,7 +33,10 @@ def gather(references: References) -> list[list[Reference]]:
                 finds.append(found)
                 _check_count(sum(len(each) for _, each in files))
     lone = next((finds[0] for _, finds in files if len(finds) == 1), None)
-    return [_labelled(label, _read_like(lone, finds) if lone else finds) for label, finds in files]
+    return [
+        [source] if isinstance(source, Reference) else _labelled(label, _read_like(lone, finds) if lone else finds)
+        for source, (label, finds) in zip(sources, files, strict=True)
+    ]
 
 
 def _read_like(lone: Found, finds: list[Found]) -> list[Found]:
