@@ -13,6 +13,7 @@ os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import numpy as np
 from dtaidistance import dtw, dtw_ndim
+from timing import in_turns
 
 import paraph
 from paraph.evaluation.corpora import Corpus, Kind
@@ -61,15 +62,14 @@ def peer(query: np.ndarray, reference: np.ndarray) -> float:
 
 
 def race(title: str, cases: list[tuple], ours: Callable, theirs: Callable) -> None:
-    """The best of several rounds, taken in turn."""
-    best = [np.inf, np.inf]
-    for _ in range(ROUNDS):
-        for side, work in enumerate((ours, theirs)):
-            started = time.process_time()
-            for case in cases:
-                work(*case)
-            best[side] = min(best[side], (time.process_time() - started) / len(cases))
-    print(f"| {title} | {1000 * best[0]:.3f} | {1000 * best[1]:.3f} | {best[1] / best[0]:.1f}x |")
+    def seconds(work: Callable) -> float:
+        started = time.process_time()
+        for case in cases:
+            work(*case)
+        return (time.process_time() - started) / len(cases)
+
+    own, other = in_turns(lambda: seconds(ours), lambda: seconds(theirs), ROUNDS)
+    print(f"| {title} | {1000 * own:.3f} | {1000 * other:.3f} | {other / own:.1f}x |")
 
 
 def race_dtw(files: list[tuple[list[Path], list[Path]]], channels: int) -> None:
