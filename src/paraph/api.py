@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ from paraph.decision.calibration import Calibration
 from paraph.decision.policy import Policy
 from paraph.errors import Unreadable, Unsuitable, WrongCall, naming
 from paraph.evidence import Evidence, Questioned
-from paraph.extraction import Found, extract
+from paraph.extraction import Found, extract, rejoined
 from paraph.files import PathLike
 from paraph.judging import judge
 from paraph.methods.catalogue import choose
@@ -78,16 +78,24 @@ def verify(
     policy = Policy.of(policy)
     template = as_template(references, method, options)
     with naming(name_of(questioned, "the questioned signature")):
-        found = extract(questioned, page, None if region is None else Box(*region))
-        candidates = (_best_reading(each, template) for each in found)
+        candidates = (evidence for [evidence] in weighed(questioned, [template], page, region))
         best, tries = next(candidates), 1
         for evidence in candidates:
             best, tries = max(best, evidence, key=lambda each: each.score), tries + 1
         return judge(replace(best, tries=tries), policy)
 
 
-def _best_reading(found: Found, template: Template) -> Evidence:
-    return max((Evidence.upright(Questioned(each), template) for each in found.readings), key=lambda each: each.score)
+def weighed(
+    source: Source, templates: Collection[Template], page: int | None, region: Box | tuple[int, int, int, int] | None
+) -> Iterator[list[Evidence]]:
+    """Each signature in `source`, set against each template."""
+
+    def row(found: Found) -> list[Evidence]:
+        questioned = Questioned(found)
+        return [Evidence.upright(questioned, template) for template in templates]
+
+    finds = extract(source, page, None if region is None else Box(*region))
+    return map(row, rejoined(finds, lambda found: max(evidence.score for evidence in row(found))))
 
 
 def identify(
@@ -109,10 +117,19 @@ def identify(
     if not templates:
         raise WrongCall("The gallery is empty. Give a template or references for each signer.")
     with naming(name_of(questioned, "the questioned signature")):
-        return rank((Questioned(found) for found in extract(questioned)), templates)[:top]
+        return ranked(questioned, lambda found: rank(found, templates))[:top]
 
 
-def rank(questioned: Iterator[Questioned], templates: Mapping[str, Template], among: int = 0) -> list[Candidate]:
+def ranked(source: Source, ranking: Callable[[Iterable[Questioned]], list[Candidate]]) -> list[Candidate]:
+    """The `ranking` of signers for the signatures in `source`."""
+
+    def likeness(found: Found) -> float:
+        return max((candidate.score for candidate in ranking([Questioned(found)])), default=-math.inf)
+
+    return ranking(map(Questioned, rejoined(extract(source), likeness)))
+
+
+def rank(questioned: Iterable[Questioned], templates: Mapping[str, Template], among: int = 0) -> list[Candidate]:
     """Every signer, best first. `among` is the size of the gallery, if `templates` is only a shortlist from it."""
     best: dict[str, tuple[float, Evidence]] = {}
     tries = 0

@@ -1,8 +1,10 @@
 """From whatever the user gives to the signatures in it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
+from itertools import groupby
 
 import numpy as np
 
@@ -19,7 +21,7 @@ from paraph.signature import Box, Mode, Page, Scan
 from paraph.trace import Trace
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Found:
     """A signature, and where it was."""
 
@@ -30,10 +32,6 @@ class Found:
     """The page around it, where that was a document and not a crop."""
     whole: Found | None = None
     """If it is one of two, both together. Only other signatures can tell whether they are one name."""
-
-    @property
-    def readings(self) -> list[Found]:
-        return [self, self.whole] if self.whole else [self]
 
 
 def find(document: Source) -> list[Detection]:
@@ -79,12 +77,22 @@ def extract(source: Source, page: int | None = None, region: Box | None = None) 
         raise absence if pages == 1 else NoSignature(many)
 
 
+def rejoined(finds: Iterable[Found], likeness: Callable[[Found], float]) -> Iterator[Found]:
+    """The finds, but two as one where together they are more like a known signature than either is alone."""
+    for whole, parts in groupby(finds, lambda found: found.whole):
+        if whole:
+            yield from max(list(parts), [whole], key=lambda reading: max(map(likeness, reading)))
+        else:
+            yield from parts
+
+
 def _signatures(page: Page, window: Box) -> list[Found]:
     """At least one, or `NoSignature`."""
     survey = Survey.of(cut(page.gray, window))
     places = spots(survey, least_kinship)
     alone = len(places) == 1 and survey.gray.size == page.gray.size and page.number == 1
 
+    @cache  # two parts share their whole
     def found(spot: Spot) -> Found:
         box = beyond(survey.as_given(spot.box), window).scaled(page.scale)
         context = None if spot.plain and alone else page

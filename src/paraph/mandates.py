@@ -10,8 +10,7 @@ from paraph import api
 from paraph.amounts import Amount, amount_of
 from paraph.decision.policy import Decision, Policy
 from paraph.errors import WrongCall, naming
-from paraph.evidence import Evidence, Questioned
-from paraph.extraction import extract
+from paraph.evidence import Evidence
 from paraph.judging import judge
 from paraph.reading import Source, name_of
 from paraph.references import References
@@ -126,8 +125,8 @@ def verify_mandate(
         raise WrongCall(f"The mandate names {missing[0]}, whose references were not given.")
     templates = {signer: api.as_template(references[signer]) for signer in mandate.signers}
     with naming(name_of(questioned, "the questioned signature")):
-        found = map(Questioned, extract(questioned, page, None if region is None else Box(*region)))
-        table = [{name: Evidence.upright(each, known) for name, known in templates.items()} for each in found]
+        rows = api.weighed(questioned, templates.values(), page, region)
+        table = [dict(zip(templates, row, strict=True)) for row in rows]
 
         # A signature counts only for the signer whose it is most like, and each signer counts once.
         best: dict[str, dict[str, Evidence]] = {}

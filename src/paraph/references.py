@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
 from paraph.enrolment import Reference
 from paraph.errors import NoSignature, TooLarge, WrongCall, naming
-from paraph.extraction import Found, extract, least_kinship
+from paraph.extraction import Found, extract, least_kinship, rejoined
 from paraph.ink.drawing import as_scan
 from paraph.reading import Source, files_in, name_of
 from paraph.template_file import MAX_REFERENCES
@@ -32,19 +33,16 @@ def gather(references: References) -> list[list[Reference]]:
             for found in extract(source):
                 finds.append(found)
                 _check_count(sum(len(each) for _, each in files))
-    lone = next((finds[0] for _, finds in files if len(finds) == 1), None)
+    if lone := next((finds[0] for _, finds in files if len(finds) == 1), None):
+        files = [(label, list(rejoined(finds, partial(_kinship, lone)))) for label, finds in files]
     return [
-        [source] if isinstance(source, Reference) else _labelled(label, _read_like(lone, finds) if lone else finds)
+        [source] if isinstance(source, Reference) else _labelled(label, finds)
         for source, (label, finds) in zip(sources, files, strict=True)
     ]
 
 
-def _read_like(lone: Found, finds: list[Found]) -> list[Found]:
-    """Two signatures are one name if together they are more like a signature that was given by itself."""
-    if len(finds) != 2 or not finds[0].whole:
-        return finds
-    best = max(finds[0].readings, key=lambda each: least_kinship([as_scan(lone.signature), as_scan(each.signature)]))
-    return [best] if best is finds[0].whole else finds
+def _kinship(first: Found, second: Found) -> float:
+    return least_kinship([as_scan(first.signature), as_scan(second.signature)])
 
 
 def _labelled(label: str, finds: list[Found]) -> list[Reference]:

@@ -145,6 +145,12 @@ def test_a_name_of_two_like_words_is_whole_to_its_signers_other_signatures():
     template = paraph.enroll([*known, *parted[:2]])
     assert (len(template.references), template.reasons) == (5, ())
     whole = paraph.verify(signature_of(parted[2]), template)
-    assert paraph.verify(parted[2], template).score == pytest.approx(whole.score, abs=0.2)
+    verdict = paraph.verify(parted[2], template)
+    assert (verdict.score, verdict.reasons) == (pytest.approx(whole.score, abs=0.2), whole.reasons)
+    assert paraph.verify_mandate(parted[2], paraph.Mandate(["ana"]), {"ana": template}).score == verdict.score
+    with paraph.Registry() as registry:
+        registry.enroll("ana", [*known, *parted[:2]])
+        for [candidate] in (paraph.identify(parted[2], {"ana": template}), registry.identify(parted[2])):
+            assert candidate.score == pytest.approx(whole.evidence.identity, abs=0.5)
     word = 255 - np.pad(ink(SIGNER), 20)
     assert [reason.code for reason in paraph.enroll([word, parted[0]]).reasons] == ["duplicate_reference"]

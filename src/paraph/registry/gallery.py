@@ -131,7 +131,7 @@ class Gallery:
         templates: dict[str, Template] = {}
         for questioned in found:
             templates |= self._shortlist(questioned, top, templates)
-        return api.rank(iter(found), templates, among)[:top] if templates else []
+        return api.rank(found, templates, among)[:top] if templates else []
 
     def _shortlist(self, questioned: Questioned, top: int, loaded: dict[str, Template]) -> dict[str, Template]:
         signature, shortlist = questioned.found.signature, dict[str, Template]()

@@ -10,8 +10,7 @@ from paraph import api
 from paraph.decision.calibration import Calibration
 from paraph.decision.policy import Policy
 from paraph.errors import ParaphError, WrongCall, naming
-from paraph.evidence import Evidence, Questioned
-from paraph.extraction import extract
+from paraph.evidence import Evidence
 from paraph.files import PathLike
 from paraph.methods.protocol import Method
 from paraph.reading import Source
@@ -159,8 +158,7 @@ class Registry:
             raise WrongCall(f"top is {top}, and must be at least 1.")
         given = Input.of(questioned)
         with naming(given.name):
-            found = [Questioned(each) for each in extract(given.source)]
-        best = self.gallery.ranked(found, top)
+            best = api.ranked(given.source, lambda found: self.gallery.ranked(list(found), top))
         with self.store.write() as transaction:
             matches = [candidate.signer for candidate in best if candidate.match]
             transaction.log("identified", by or Caller(), digest=given.digest, matches=matches)
