@@ -29,7 +29,10 @@ def screen(references: Sequence[Reference]) -> Screened:
     kept = _majority(given.kinship(distinct), distinct)
     if 2 * len(kept) <= len(distinct):
         kept, names = distinct, ", ".join(references[index].name for index in distinct)
-        message = f"The references ({names}) do not look like one person's. Enroll again with only the signer's own."
+        message = (
+            f"The references ({names}) do not look like one person's. Enroll only the signer's own; "
+            "in a registry, erase the others with `paraph signers retire`."
+        )
         reasons.append(Reason("references_disagree", message))
     for index in sorted(set(distinct) - set(kept)):
         message = f"{references[index].name} is unlike the other references and was left out. Check whose it is."
