@@ -16,6 +16,9 @@ _WRITTEN = re.compile(
     rf"\s*{_CURRENCY}?"
 )
 _AMBIGUOUS = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
+_WITH_COMMA = re.compile(
+    rf"{_CURRENCY}?\s*(?:[1-9][0-9]{{0,2}},[0-9]{{3}}(?:\.[0-9]+)?|[0-9][0-9'’\s]*,[0-9]{{2}})\s*{_CURRENCY}?"
+)
 
 
 def amount_of(amount: Amount) -> Decimal:
@@ -31,3 +34,8 @@ def amount_of(amount: Amount) -> Decimal:
         if number.is_finite() and 0 <= number < 10**MAX_DIGITS and number.adjusted() > -MAX_DIGITS:
             return number
     raise WrongCall(f"{amount!r:.40} is no amount. Give a sum that is not negative, such as 1234.50.")
+
+
+def may_be_one(first: str, second: str) -> bool:
+    """Whether two texts with a comma between them also read as one sum: 90 and 000.00, or 90 and 50."""
+    return bool(_WITH_COMMA.fullmatch(f"{first},{second}"))

@@ -14,6 +14,7 @@ import paraph
 from paraph.amounts import amount_of
 from paraph.batch import run_batch
 from paraph.reading.tables import read_table
+from paraph.registry import tables
 
 
 def test_rows_come_in_order_and_agree_with_the_library(batch, table, folder, template):
@@ -68,9 +69,46 @@ def test_registered_signers_reach_the_log_and_the_queue(batch, table, folder, re
     assert registry.reviews.waiting() == 2
 
 
-def test_a_file_listed_twice_without_an_id_is_a_replay(batch, table, registry):
-    rows = batch(table(["id", "file", "signer"], *[["", "genuine.png", "ana"]] * 2))
-    assert [row["reasons"][0]["code"] == "replay" for row in rows] == [False, True]
+@pytest.mark.parametrize("name", ["", "7"])
+def test_a_file_listed_twice_is_a_replay_in_every_run(name, batch, table, folder, registry, workers, tmp_path):
+    (folder / "1.png").write_bytes(genuine(0))
+    files = ["1.png", "1.png", "references/../1.png"]
+    items = table(["id", "file", "signer"], *([name, file, "ana"] for file in files))
+    rows = batch(items)
+    assert [row["reasons"][0]["code"] == "replay" for row in rows] == [False, True, True]
+    assert (batch(items), registry.reviews.waiting()) == (rows, 2)
+
+    output = tmp_path / "out.csv"
+    run_batch(items, output, workers=workers)
+    whole = output.read_bytes()
+    output.write_bytes(b"".join(whole.splitlines(keepends=True)[:2]))
+    with registry.store.write() as transaction:  # as if the run had stopped before the registry heard of the rest
+        transaction.db.execute(tables.receipts.delete())
+    assert run_batch(items, output, workers=workers).resumed == 1
+    assert output.read_bytes() == whole
+
+
+@pytest.mark.parametrize(
+    ("columns", "cells", "cut"),
+    [
+        ("amount,note", "90,000.00", True),
+        ("amount,note", "$90,500", True),
+        ("amount,note", "1000,50 €", True),
+        ("amount,", "90,500.00", True),
+        ("amount,id,note", "90,000,7", True),
+        ("amount,id", "90,500", False),
+        ("amount,note", "90.00,500.00", False),
+        ("amount,note", "90,1042", False),
+        ("amount,note", '"90,000.00",500', False),
+        ("amount;note", "90;500.00", False),
+    ],
+)
+def test_an_amount_that_may_be_cut_at_its_comma_is_an_error(batch, folder, columns, cells, cut):
+    text = "file,references,{}\ngenuine.png,ana.paraph,{}\n".replace(",", columns[len("amount")])
+    (folder / "items.csv").write_text(text.format(columns, cells), "utf-8")
+    (row,) = batch(folder / "items.csv")
+    assert (row["decision"], row["error"]) == ((None, "wrong_call") if cut else ("accept", None))
+    assert ("cut at its comma" in row["message"]) == cut
 
 
 def test_references_need_no_registry(batch, table, home):
@@ -163,6 +201,35 @@ def test_a_workbook_is_read_as_it_is_shown(batch, workbook):
     assert [row["id"] for row in rows] == ["007", "42", "123456789012", "000-042"]
     assert [Decimal(row["amount"]) for row in rows] == [Decimal(each) for each in ("0.3", "1200", "1.234", "1200.5")]
     assert {row["decision"] for row in rows} == {"accept"}
+
+
+def test_a_merged_cell_is_in_each_of_its_rows(batch, folder):
+    book = openpyxl.Workbook()
+    for row in [
+        ["id", "file", "references", "amount"],
+        [1, "genuine.png", "ana.paraph", 5],
+        [],
+        [2, "genuine.png"],
+        [3, "genuine.png"],
+        [4, "genuine.png", "ana.paraph", "#N/A"],
+    ]:
+        book.active.append(row)
+    for cells in ("A2:A3", "B2:B3", "C2:C5", "D2:D4"):
+        book.active.merge_cells(cells)
+    book.save(folder / "items.xlsx")
+    rows = [(row["id"], row["decision"], row["amount"]) for row in batch(folder / "items.xlsx")]
+    assert rows == [("1", "accept", "5"), ("2", "accept", "5"), ("3", "accept", None), ("4", "accept", "#N/A")]
+
+
+def test_the_notes_name_sheets_and_columns_that_were_passed_over(workbook, workers, tmp_path):
+    book = openpyxl.load_workbook(workbook)
+    book["Items"]["F3"], book["Items"]["G3"] = "Account No", "Paid"
+    book.copy_worksheet(book["Items"]).title = "Tuesday"
+    book.create_sheet("Totals").append(["Sum", 5])
+    book.save(workbook)
+    column, sheet = run_batch(workbook, tmp_path / "out.csv", workers=workers).notes
+    assert "'Account No' was passed over" in column
+    assert "'Tuesday' was passed over" in sheet
 
 
 def test_a_stray_cell_far_away_is_refused(workbook):

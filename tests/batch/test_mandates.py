@@ -138,6 +138,34 @@ def test_a_batch_applies_mandates_and_resumes_them(registry, table, folder, work
     assert (output.read_text(), registry.audit.page()) == (whole, entries)
 
 
+def test_no_row_gets_round_a_mandate(registry, table, folder, batch):
+    registry.signers.enroll("cy", known(STRANGER, 1))
+    (folder / "1.png").write_bytes(genuine(0))
+
+    def ends(*rows):
+        items = table(["file", "signer", "account", "amount", "references"], *(["1.png", *row] for row in rows))
+        return [row["error"] or row["rule"] or row["signer"] for row in batch(items, policy=EASY)]
+
+    assert ends(["ana", "42", 90_000], ["nobody", "ana"], ["", "ana"]) == ["ana", "not_found", "ana"]
+    registry.mandates.set("0042", MANDATE)
+    registry.mandates.set("0043", Mandate(["ana"]))
+    cases = [
+        (["ana", "0042", 90_000], "person"),
+        (["ana", "42", 90_000], "not_found"),
+        (["cy", "42", 5], "not_found"),
+        (["ana", "ben", 5], "not_found"),
+        (["0042", "0043", 90_000], "conflict"),
+        (["", "0042", 90_000, "ana.paraph"], "wrong_call"),
+        (["ana", "", "1000.01"], "wrong_call"),
+        (["ana", "", "90,000"], "wrong_call"),
+        (["ana", "", 1000], "ana"),
+        (["ana"], "ana"),
+        (["cy", "", 90_000], "cy"),
+        (["cy", "cy", 90_000], "cy"),
+    ]
+    assert ends(*(row for row, _ in cases)) == [end for _, end in cases]
+
+
 def test_the_service(registry):
     app = create_app(registry)
     admin, client = (

@@ -128,7 +128,7 @@ class CashLetter:
             id=sequence or str(count),
             file=name,
             path=self._path,
-            names=names,
+            account=names,
             amount=Decimal(cents).scaleb(-2) if cents.isdecimal() else cents,
             sequence=sequence,
             paper=f"{header[:80]} {count} {record.text[:72]}",

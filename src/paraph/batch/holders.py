@@ -3,13 +3,14 @@
 from collections import OrderedDict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from paraph.batch.items import Item, contents
 from paraph.batch.jobs import Known
-from paraph.errors import ParaphError, TooLarge, Unreadable
+from paraph.errors import ParaphError, TooLarge, Unreadable, WrongCall
 from paraph.mandates import MandateVerdict
 from paraph.references import sources_in
 from paraph.results import Verdict
@@ -34,12 +35,35 @@ class Holders:
 
         return self._given or Registry()
 
+    @cached_property
+    def _registry_exists(self) -> bool:
+        from paraph.registry.settings import Settings
+
+        database = Settings.load().database
+        return bool(self._given) or not isinstance(database, Path) or database.exists()
+
     def close(self) -> None:
         if "registry" in vars(self) and not self._given:
             self.registry.close()
 
     def known(self, item: Item) -> Known:
-        return self._on_disk(item.references) if item.references else self._on_file(item.names)
+        if not item.references:
+            return self._on_file(item.signer, item.account)
+        for account in item.account:
+            if self._registry_exists and self.registry.mandates.find(account):
+                raise WrongCall(f"The account {account!r} has a mandate, which references would skip. Remove them.")
+        return self._on_disk(item.references)
+
+    def check_amount(self, item: Item, known: Known) -> None:
+        """Without an account, a signer may not pass an amount that one of their mandates does not leave to them."""
+        if item.account or item.references or known.mandate or item.amount == "":
+            return
+        for account, limit in self.registry.mandates.limits(known.name).items():
+            if not isinstance(item.amount, Decimal) or item.amount > limit:
+                raise WrongCall(
+                    f"The row names no account, and {known.name} alone signs only up to {limit:f} for {account}. "
+                    "Name its account, in a column called account."
+                )
 
     def keep(self, templates: dict[str, bytes]) -> None:
         self._made |= templates
@@ -79,16 +103,22 @@ class Holders:
             return Known(name, dict(files))
         return Known(name, files=files)
 
-    def _on_file(self, names: tuple[str, ...]) -> Known:
-        from paraph.registry.errors import NotFound
+    def _on_file(self, signer: str, account: tuple[str, ...]) -> Known:
+        from paraph.registry.errors import Conflict, NotFound
         from paraph.registry.records import checked_name
 
-        signers = self.registry.signers
+        signers, mandates = self.registry.signers, self.registry.mandates
+        spellings, named = list(map(checked_name, account)), [checked_name(signer)] if signer else []
         # Any mandate comes before any signer, so that no spelling of an account gets round its rule.
-        for name in map(checked_name, names):
-            if mandate := self.registry.mandates.find(name):
+        for name in dict.fromkeys(spellings + named):
+            if mandate := mandates.find(name):
+                if named and named != [name] and mandates.find(named[0]):
+                    raise Conflict(f"{name!r} and {signer!r} both have a mandate. Name only one of them.")
                 return Known(name, {each: signers.template_bytes(each) for each in mandate.signers}, mandate=mandate)
-        for name in map(checked_name, names):
+        # Where there are mandates, an account without one may be a misspelling of an account with one.
+        if named and spellings and named != spellings and mandates.accounts(limit=1):
+            raise NotFound(f"The account {spellings[0]!r} has no mandate. Check the id and its zeros, or set one.")
+        for name in (names := named or spellings):
             with suppress(NotFound):
                 return Known(name, {name: signers.template_bytes(name)})
         raise NotFound(f"No signer or account is called {' or '.join(map(repr, names))}. Check the id, or enroll them.")

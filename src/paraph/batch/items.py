@@ -1,19 +1,22 @@
 """What a batch is asked to judge, and the tables that list it."""
 
 import io
-from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass
+import os
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from pathlib import Path
 from typing import BinaryIO
 
-from paraph.amounts import amount_of
+from paraph.amounts import amount_of, may_be_one
 from paraph.errors import ParaphError, Unreadable, WrongCall, naming
 from paraph.reading import read_bytes
-from paraph.reading.tables import read_table
+from paraph.reading.tables import Cells, read_table
 
 WHOSE = ("signer", "account", "references")
+OPTIONAL = (*WHOSE, "id", "policy", "amount")
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,8 +29,9 @@ class Item:
     path: Path
     span: tuple[int, int] | None = None
     """The start and length of its picture, where that is only a part of the file."""
-    names: tuple[str, ...] = ()
-    """What its account or signer may be called in the registry. The first that is on file counts."""
+    signer: str = ""
+    account: tuple[str, ...] = ()
+    """What its account may be called in the registry. The first that is on file counts."""
     references: Path | None = None
     policy: str = ""
     amount: Decimal | str = ""
@@ -35,6 +39,8 @@ class Item:
     sequence: str = ""
     paper: str = ""
     """What names the paper item wherever its file lies, if anything does."""
+    repeat: int = 0
+    """How many earlier rows of its table have the same file and id."""
     error: ParaphError | None = None
     """Why it cannot be judged, if that is plain from its entry."""
 
@@ -60,31 +66,70 @@ def named(name: str, data: bytes) -> BinaryIO:
     return file
 
 
-def table_items(table: Path, encoding: str | None = None) -> Iterator[Item]:
-    folder = table.parent
-    for count, (number, row) in enumerate(read_table(table, ["file"], [*WHOSE, "id", "policy", "amount"], encoding), 1):
-        if not row.keys() & WHOSE:
-            raise Unreadable(f"{table}: no column says whose the signatures are. Add signer, account or references.")
-        references, error = row.get("references"), None
-        # Beside references, an account is only a note.
-        names = tuple(filter(None, [row.get("signer"), None if references else row.get("account")]))
-        if not row["file"]:
-            error = WrongCall(f"Row {number} names no file. Fill it in.")
-        elif bool(names) == bool(references):
-            error = WrongCall(f"Row {number} must say whose signature it is: by a signer or by references, not both.")
-        amount: Decimal | str = row.get("amount", "")
-        with suppress(WrongCall):
-            amount = amount_of(amount)
-        yield Item(
-            id=row.get("id", str(count)),
-            file=row["file"],
-            path=_located(folder, row["file"]),
-            names=names,
-            references=_located(folder, references) if references else None,
-            policy=row.get("policy", ""),
-            amount=amount,
-            error=error,
+class Table:
+    """Iterating gives an item for each row."""
+
+    def __init__(self, path: Path, encoding: str | None = None) -> None:
+        self._path, self._encoding = path, encoding
+        self.notes: list[str] = []
+        """Once it has been read: the columns and sheets that were passed over, and may have been meant."""
+
+    def __iter__(self) -> Iterator[Item]:
+        folder, notes = self._path.parent, list[str]()
+        rows = read_table(self._path, ["file"], OPTIONAL, self._encoding, notes.append)
+        for count, (number, row) in enumerate(rows, 1):
+            if not row.keys() & WHOSE:
+                remedy = "Add signer, account or references."
+                raise Unreadable(f"{self._path}: no column says whose the signatures are. {remedy}")
+            account, references, fault = row.get("account"), row.get("references"), _fault(row)
+            amount: Decimal | str = row.get("amount", "")
+            with suppress(WrongCall):
+                amount = amount_of(amount)
+            yield Item(
+                id=row.get("id", str(count)),
+                file=row["file"],
+                path=_located(folder, row["file"]),
+                signer=row.get("signer", ""),
+                account=(account,) if account else (),
+                references=_located(folder, references) if references else None,
+                policy=row.get("policy", ""),
+                amount=amount,
+                error=WrongCall(f"Row {number} {fault}") if fault else None,
+            )
+        self.notes = notes
+
+
+def _fault(row: Cells) -> str | None:
+    if not row["file"]:
+        return "names no file. Fill it in."
+    if not any(map(row.get, WHOSE)) or (row.get("signer") and row.get("references")):
+        return "must say whose signature it is: by a signer or by references, not both."
+    if whole := _cut_amount(row):
+        return (
+            f"may have the amount {row['amount']}, or {whole} cut at its comma. "
+            "Write it with a decimal point and no comma, as 1234.00."
         )
+    return None
+
+
+def _cut_amount(row: Cells) -> str | None:
+    """The amount with the next cell, if the two may be one sum that lacks its quotes."""
+    column, rest = row.after_comma.get("amount", ("", ""))
+    own = column in row and rest.isdecimal() and int(rest[:3])  # a plain number is at home as an id or an account
+    return f"{row['amount']},{rest}" if rest and not own and may_be_one(row["amount"], rest) else None
+
+
+def with_repeats(items: Iterable[Item]) -> Iterator[Item]:
+    """Counts the rows that list a file again under its id: in a temporary database, so that memory stays flat."""
+    count = "INSERT INTO rows VALUES (?, 0) ON CONFLICT DO UPDATE SET earlier = earlier + 1 RETURNING earlier"
+    with closing(sqlite3.connect("")) as db:
+        db.execute("CREATE TABLE rows (name PRIMARY KEY, earlier) WITHOUT ROWID")
+        for item in items:
+            earlier = 0
+            if not (item.paper or item.references or item.error):
+                with suppress(ValueError):  # no path at all, as reading it will say
+                    (earlier,) = db.execute(count, [ascii((item.id, os.path.realpath(item.path)))]).fetchone()
+            yield replace(item, repeat=earlier) if earlier else item
 
 
 def _located(folder: Path, written: str) -> Path:

@@ -77,14 +77,15 @@ class Pipeline:
         groups = defaultdict(list)
         for number, item in window.items():
             if not item.error:
-                groups[item.references or item.names].append(number)
+                groups[item.references, item.signer, item.account].append(number)
         for numbers in groups.values():
             known = None
             for number in numbers:
                 entry = self._entries[number]
                 try:
                     known = known or self._holders.known(entry.item)
-                    entry.name = known.name if entry.item.names else None
+                    entry.name = None if entry.item.references else known.name
+                    self._holders.check_amount(entry.item, known)
                     yield self._job(number, entry.item, known)
                 except ParaphError as error:
                     if error.code in STOPS_THE_RUN:
@@ -98,7 +99,7 @@ class Pipeline:
         from paraph.registry import Caller
         from paraph.registry.inputs import item_of
 
-        paper = item.paper or f"{item_of(item.path)} {item.id or f'#{number}'}"
+        paper = item.paper or f"{item_of(item.path)} {item.id or f'#{number}'} {item.repeat}"
         return job._replace(paper=paper, caller=Caller(idempotency_key=f"batch {self._run} {number}"))
 
     def _start(self, jobs: list[Job]) -> Callable[[], Done]:

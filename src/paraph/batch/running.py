@@ -3,17 +3,16 @@
 import hashlib
 import json
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
-from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from paraph.batch.cash_letters import Accounts, CashLetter, is_cash_letter
 from paraph.batch.holders import Holders
-from paraph.batch.items import Item, table_items
+from paraph.batch.items import Table, with_repeats
 from paraph.batch.jobs import model
 from paraph.batch.output import Output
 from paraph.batch.pipeline import Pipeline
@@ -72,30 +71,29 @@ def run_batch(
         raise WrongCall(f"{digest}: it exists already. Choose another name, or replace it with --overwrite.")
 
     opening, contents = _opening_and_digest(source)
-    letter = CashLetter(source, accounts) if is_cash_letter(opening) else None
-    read: Callable[[], Iterable[Item]] = partial(iter, letter) if letter else partial(table_items, source, encoding)
-    total = sum(1 for _ in read())  # a fault in the file as a whole shows before anything is written
+    listed = CashLetter(source, accounts) if is_cash_letter(opening) else Table(source, encoding)
+    total = sum(1 for _ in listed)  # a fault in the file as a whole shows before anything is written
     given = [str(source.resolve()), contents, policy, encoding, accounts.on_us, accounts.names, model()]
 
     with ExitStack() as stack:
         stack.enter_context(results)
-        results.begin(hashlib.sha256(json.dumps(given).encode()).hexdigest(), read(), overwrite)
+        results.begin(hashlib.sha256(json.dumps(given).encode()).hexdigest(), listed, overwrite)
         resumed = results.counts.total()
         progress(resumed, total)
         if not isinstance(workers, Workers):
             workers = stack.enter_context(closing(Processes(workers)))
         pipeline = Pipeline(workers, stack.enter_context(closing(Holders(registry))), policy, results.run)
-        for rows in pipeline.rows(islice(enumerate(read()), resumed, None)):
+        for rows in pipeline.rows(islice(enumerate(with_repeats(listed)), resumed, None)):
             results.write(rows)
             progress(results.counts.total(), total)
         results.finish()
         counts = {end: results.counts[end] for end in ("accept", "review", "reject", "error")}
-        notes = tuple(letter.notes if letter else ())
+        notes = tuple(listed.notes)
         summary = Summary(total, **counts, resumed=resumed, seconds=round(time.monotonic() - started, 3), notes=notes)
         if digest:
             from paraph.batch.digest import save_digest
 
-            save_digest(digest, source.name, summary, zip(read(), results.rows(), strict=True))
+            save_digest(digest, source.name, summary, zip(listed, results.rows(), strict=True))
     return summary
 
 

@@ -45,7 +45,7 @@ def batch(
 ) -> None:
     """Judge many items. Stopped at any moment, the same command goes on where it was.
 
-    A table has the columns file and either signer or references, and may have id, policy and amount.
+    A table has the columns file and signer, account or references, and may have id, policy and amount.
     """
     if workers and scheduler:
         raise WrongCall("--workers is for this machine, and a cluster has its own. Give only one of the two.")

@@ -1,4 +1,4 @@
-"""A workbook's cells as text. A number that is shown with leading zeros keeps them."""
+"""A workbook's cells as text. A number keeps the leading zeros that it shows, and a merged cell is in each row."""
 
 import re
 import zipfile
@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from defusedxml import ElementTree
-from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from paraph.errors import ParaphError, TooLarge, Unreadable
 
@@ -24,27 +24,43 @@ type Formats = dict[tuple[int, int], str]
 """By row and column, from 1."""
 
 
-def sheets(path: Path) -> Iterator[Iterator[tuple[int, Sequence[str]]]]:
-    """The numbered rows of each visible sheet."""
+def sheets(path: Path) -> Iterator[tuple[str, Iterator[tuple[int, Sequence[str]]]]]:
+    """The name and the numbered rows of each visible sheet."""
     try:
         formats = _formats(path) if zipfile.is_zipfile(path) else {}
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             for sheet in book.sheets_metadata:
                 if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible:
-                    rows = book.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python(skip_empty_area=False)
-                    yield _shown(rows, formats.get(sheet.name, {}))
+                    xlsx = sheet.name in formats
+                    cells = book.get_sheet_by_name(sheet.name, load_merged_cells=xlsx)
+                    rows = cells.to_python(skip_empty_area=False, preserve_errors=True)
+                    merged = {start: bottom for start, (bottom, _) in cells.merged_cell_ranges} if xlsx else {}
+                    yield sheet.name, _shown(rows, merged, formats.get(sheet.name, {}))
     except ParaphError, GeneratorExit, KeyboardInterrupt:
         raise
     except BaseException as error:  # a damaged file fails in zipfile, zlib, the XML parser or, by a panic, in Rust
         raise Unreadable("not a workbook, or a damaged or locked one. Save it again as xlsx or CSV.") from error
 
 
-def _shown(rows: list[list[Any]], formats: Formats) -> Iterator[tuple[int, Sequence[str]]]:
-    for number, row in enumerate(rows, 1):
-        yield number, [_text(cell, formats.get((number, column))) for column, cell in enumerate(row, 1)]
+def _shown(
+    rows: list[list[Any]], merged: dict[tuple[int, int], int], formats: Formats
+) -> Iterator[tuple[int, Sequence[str]]]:
+    """`merged` has the last row of each merged cell, by its first row and column. These count from 0."""
+    above: dict[int, tuple[int, str]] = {}
+    for index, row in enumerate(rows):
+        cells = [_text(cell, formats.get((index + 1, column))) for column, cell in enumerate(row, 1)]
+        if any(cells):  # a row with nothing of its own only makes the one above taller
+            for column, cell in enumerate(cells if merged else ()):
+                if (index, column) in merged:
+                    above[column] = merged[index, column], cell
+                elif column in above and above[column][0] >= index:
+                    cells[column] = above[column][1]
+        yield index + 1, cells
 
 
 def _text(cell: object, padding: str | None) -> str:
+    if isinstance(cell, CellError):  # a lookup that failed is no empty cell
+        return cell.value
     if not isinstance(cell, float):
         return str(cell)
     if not cell.is_integer():

@@ -22,6 +22,8 @@ from paraph.signature import Box
 _mandates, _members = tables.mandates.c, tables.mandate_signers.c
 _MANDATE = sa.select(tables.mandates, _members.signer).outerjoin(tables.mandate_signers).order_by(_members.place)
 _MANDATE = _MANDATE.where(_mandates.account == sa.bindparam("account"))
+_THEIRS = sa.select(tables.mandates).join(tables.mandate_signers).where(_members.signer == sa.bindparam("signer"))
+_THEIRS = _THEIRS.order_by(_mandates.account)
 _ENROLLED = sa.select(tables.signers.c.id).where(tables.signers.c.id.in_(sa.bindparam("signers", expanding=True)))
 
 
@@ -87,6 +89,14 @@ class Mandates:
         """Those that have a mandate, in order."""
         query = sa.select(_mandates.account).where(_mandates.account > storable(after)).order_by(_mandates.account)
         return [row.account for row in self._store.rows(query.limit(limit))]
+
+    def limits(self, signer: str) -> dict[str, Decimal]:
+        """The most that a signer can pass alone, for each account whose mandate limits that."""
+        return {
+            row.account: min(limits)
+            for row in self._store.rows(_THEIRS, signer=checked_name(signer))
+            if (limits := [Decimal(limit) for limit in (row.two_above, row.review_above) if limit is not None])
+        }
 
     def set(self, account: str, mandate: Mandate, *, by: Caller | None = None) -> Mandate:
         """Give an account its mandate, in place of any that it had. The signers must be on file."""

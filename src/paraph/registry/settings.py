@@ -43,3 +43,7 @@ class Settings(FromEnvironment):
     """How long a failed try counts."""
     review_rejections: bool = False
     """Whether only a person may reject."""
+
+    @property
+    def database(self) -> str | Path:
+        return self.database_url or self.home.expanduser() / "registry.db"

@@ -31,7 +31,7 @@ class Store:
         self.settings = settings
         home = settings.home.expanduser()
         self.keyring = Keyring((settings.key_file or home / "encryption.key").expanduser())
-        self.database = Database(settings.database_url or home / "registry.db")
+        self.database = Database(settings.database)
         try:
             self.database.prepare()
             with self.database.connect() as db:
