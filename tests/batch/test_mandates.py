@@ -8,7 +8,7 @@ from functools import cache
 import pytest
 from fastapi.testclient import TestClient
 from PIL import Image
-from registry_fixtures import ANA, BEN, codes, known, signed
+from registry_fixtures import ANA, BEN, UNDECIDED, codes, known, signed
 
 import paraph
 from paraph.batch import run_batch
@@ -111,6 +111,49 @@ def test_a_good_signature_on_a_large_amount_is_no_failed_try(registry):
     registry.mandates.set("0042", Mandate(["ana"], review_above=1000))
     with paraph.Registry(max_failures=1) as guarded:
         assert guarded.mandates.verify(genuine(0), "0042", 2000, EASY).decision == "review"
+        assert guarded.mandates.verify(genuine(1), "0042", 5, EASY).decision == "accept"
+
+
+def test_a_review_keeps_its_item_and_holds_for_no_other(database, registry, tmp_path):
+    registry.mandates.set("0042", MANDATE)
+    (tmp_path / "1.png").write_bytes(genuine(0))
+    first, same, larger = (
+        registry.mandates.verify(tmp_path / "1.png", "0042", amount, EASY).reviews
+        for amount in ("25000", "25,000.00", "26000")
+    )
+    assert first == same != larger
+    assert registry.verify(tmp_path / "1.png", "ana", UNDECIDED).review not in (*first, *larger)
+    reviewer = TestClient(create_app(registry), headers={"Authorization": f"Bearer {registry.keys.create('reviewer')}"})
+    assert reviewer.get(f"/v1/reviews/{first[0]}").json()["item"] == {
+        "account": "0042",
+        "amount": "25000",
+        "rule": "two",
+        "needed": 2,
+        "found": ["ana"],
+        "signed_by": ["ana"],
+    }
+    registry.reviews.settle(first[0], "reject")
+    assert registry.audit.page()[-1].details["amount"] == "25000"
+
+
+def test_a_rejected_item_is_put_to_nobody(registry):
+    registry.mandates.set("0042", MANDATE)
+    registry.mandates.verify(item(genuine(0)), "0042", 5, EASY)
+    verdict = registry.mandates.verify(item(genuine(0), signature("x")), "0042", 2000, EASY)
+    assert [each.verdict.decision for each in verdict.signatures] == ["review", "reject"]
+    assert (verdict.decision, verdict.reviews, registry.reviews.waiting()) == ("reject", (), 0)
+
+
+def test_passing_an_item_does_not_vouch_for_its_signature(registry):
+    registry.mandates.set("0042", Mandate(["ana"], review_above=1000))
+    with paraph.Registry(max_failures=1) as guarded:
+        (review,) = guarded.mandates.verify(signature("x"), "0042", 2000, EASY).reviews
+        guarded.reviews.settle(review, "accept", "The holder confirmed it by phone.")
+        with pytest.raises(paraph.ParaphError, match="not on who signed"):
+            guarded.reviews.promote(review)
+        held = guarded.mandates.verify(genuine(0), "0042", 5, EASY)
+        assert "too_many_failures" in codes(held)
+        guarded.reviews.settle(held.reviews[0], "accept")
         assert guarded.mandates.verify(genuine(1), "0042", 5, EASY).decision == "accept"
 
 

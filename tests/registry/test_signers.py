@@ -150,3 +150,9 @@ def test_the_migrations_make_the_schema(registry):
         db.execute(sa.text("UPDATE alembic_version SET version_num = '9999'"))
     with pytest.raises(paraph.ParaphError, match="newer Paraph"):
         paraph.Registry()
+
+
+def test_the_remedy_for_references_that_disagree_works(registry):
+    signer = registry.signers.enroll("cy", [signed(ANA, 0), signed(BEN, 0)])
+    assert "paraph signers retire" in signer.reasons[0].message
+    assert "references_disagree" not in codes(registry.signers.retire(signer.references[1].id))

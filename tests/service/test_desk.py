@@ -102,6 +102,7 @@ def test_reviews_are_settled_from_the_keyboard(page, site):
     page.keyboard.press("ArrowRight")
     expect(page.get_by_text("Reference 2 of")).to_be_visible()
     page.keyboard.press("r")
+    page.keyboard.press("n")
     page.keyboard.type("a <b>slow</b> stroke")
     page.keyboard.press("Enter")
     expect(page.get_by_text(f"#{second} ·")).to_be_visible()
@@ -122,6 +123,38 @@ def test_reviews_are_settled_from_the_keyboard(page, site):
     page.get_by_role("link", name="Settled").click()
     page.get_by_role("link", name=f"#{first} ").click()
     expect(page.get_by_text("a <b>slow</b> stroke")).to_be_visible()
+
+
+@pytest.mark.parametrize(
+    ("keys", "note"), [("a r", ""), ("Enter r Escape", ""), ("r ArrowRight ArrowDown", ""), ("r n a Escape", "a")]
+)
+def test_enter_settles_as_was_chosen_last(page, site, keys, note):
+    (review,) = queue(site, 1)
+    sign_in(page, site.registry.keys.create("reviewer"))
+    page.get_by_role("link", name=f"#{review} ").click()
+    page.get_by_role("button", name="Fit").click()
+    for key in [*keys.split(), "Enter"]:
+        page.keyboard.press(key)
+    expect(page.get_by_text("Nothing is waiting.")).to_be_visible()
+    settled = site.registry.reviews.get(review)
+    assert (settled.decision, settled.note) == ("reject", note)
+
+
+def test_a_mandates_review_asks_about_the_item(page, site):
+    registry, _ = site.registry, queue(site, 0)
+    registry.enroll("ben", known(BEN))
+    try:
+        registry.mandates.set("<b>0042", paraph.Mandate([MARKUP, "ben"], two_above=1000))
+        (review,) = registry.mandates.verify(genuine(0, BEN), "<b>0042", "25000.00").reviews
+        sign_in(page, registry.keys.create("reviewer"))
+        expect(page.get_by_role("cell", name="ben for <b>0042 · 25 000.00")).to_be_visible()
+        page.get_by_role("link", name=f"#{review} ").click()
+        expect(page.get_by_role("heading", level=1)).to_have_text("May this item pass?")
+        facts = ["<b>0042", "25 000.00", "Two different signers", "1 found, 2 needed", "ben"]
+        expect(page.get_by_role("definition")).to_have_text(facts)
+        expect(page.get_by_text("as a reference")).to_have_count(0)
+    finally:
+        registry.signers.delete("ben")
 
 
 def test_zoom_overlay_evidence_and_report(page, site):

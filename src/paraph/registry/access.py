@@ -13,7 +13,7 @@ from paraph.registry.store import Store, adapter
 
 _keys = tables.api_keys.c
 _live = _keys.revoked.is_(None)
-IN_USE = sa.exists().where(_keys.id == sa.bindparam("key_id"), _live)
+IN_USE: sa.ColumnElement[bool] = sa.exists().where(_keys.id == sa.bindparam("key_id"), _live)
 _HOLDER = sa.select(_keys.id, _keys.name, _keys.role).where(_keys.hash == sa.bindparam("hash"), _live)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, partial
+from functools import cache
 from typing import Any, NamedTuple, Self
 
 import sqlalchemy as sa
@@ -12,9 +12,9 @@ from paraph.evidence import Evidence
 from paraph.registry import sketches, tables
 from paraph.registry.access import IN_USE, no_key
 from paraph.registry.inputs import digest_of, label, pack
-from paraph.registry.records import Caller, RecordedVerdict, Role, checked_name, extended, timestamp
+from paraph.registry.records import Caller, MandateItem, RecordedVerdict, Role, checked_name, extended, timestamp
 from paraph.registry.signers import no_signer, outdated
-from paraph.registry.store import Transaction, jsonable
+from paraph.registry.store import Transaction, adapter, jsonable
 from paraph.results import Reason, Verdict
 
 RECENT = 50
@@ -37,7 +37,10 @@ _STANDING = sa.select(
 )
 _LATEST = _STANDING.add_columns(_rows.time, _rows.failed, _rows.sketch).where(_theirs).order_by(_rows.id.desc())
 _SEEN = sa.select(_rows.id, _rows.flags).where(_same, _rows.item == sa.bindparam("item"))
-_QUEUED = sa.select(tables.reviews.c.id).where(tables.reviews.c.id == sa.bindparam("id"))
+_reviews = tables.reviews.c
+_QUEUED = sa.select(_reviews.id, _reviews.item).where(
+    _reviews.signer == sa.bindparam("signer"), _reviews.attempt == sa.bindparam("attempt")
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,37 +93,56 @@ def _accepted_by_default(evidence: Evidence) -> bool:
     return scale is not None and scale.thresholds(Policy(), evidence.tries).decide(evidence.score) is Decision.ACCEPT
 
 
+class Logged(NamedTuple):
+    """An attempt that is in the log, and not yet in the queue."""
+
+    attempt: Attempt
+    verdict: Verdict
+    """After the registry's rules."""
+    entry: int
+    first: int
+    """The entry of the first look at it."""
+
+
 class _History(NamedTuple):
+    keys: dict[str, Any]
     revision: int | None
     """The signer's. None if they are gone."""
     repeated: str | None
     """When this very signature came before."""
-    key_in_use: bool
     latest: Sequence[sa.Row[Any]]
 
 
 def record(transaction: Transaction, attempt: Attempt) -> RecordedVerdict:
     """Raises, if at all, before it has written anything."""
-    signing = transaction.signing
-    item = attempt.item and signing.hash(attempt.item)
-    keys = {"signer": attempt.signer, "fingerprint": signing.hash(attempt.fingerprint), "item": item}
-    history = _history(transaction, keys | {"key_id": attempt.caller.key_id})
-    if attempt.caller.key_id and not history.key_in_use:
-        raise no_key()
-    if attempt.presumed not in (None, history.revision):
-        raise outdated(attempt.signer)
+    history = _history(transaction, attempt)
+
+    def work() -> RecordedVerdict:
+        logged = log(transaction, attempt, history)
+        return recorded(logged, queue(transaction, logged))
+
     request = "verify", attempt.signer, attempt.digest, attempt.verdict.policy, attempt.where
-    work = partial(_record, transaction, attempt, keys, history)
     return transaction.once(attempt.caller, request, RecordedVerdict, work)
 
 
-def _history(transaction: Transaction, keys: dict[str, Any]) -> _History:
-    """One query tells it all, except at a signer's first try."""
-    transaction.catch_up(keys["signer"])
-    count = max(transaction.store.settings.max_failures, RECENT)
-    latest = transaction.db.execute(_latest(count), keys).all()
-    standing = latest[0] if latest else transaction.db.execute(_STANDING, keys).one()
-    return _History(standing.revision, standing.repeated, standing.key_in_use, latest)
+def recorded(logged: Logged, review: int | None) -> RecordedVerdict:
+    return extended(logged.verdict, RecordedVerdict, signer=logged.attempt.signer, entry=logged.entry, review=review)
+
+
+def _history(transaction: Transaction, attempt: Attempt) -> _History:
+    """One query tells it all, except at a signer's first try. Raises if the attempt's key or template has lapsed."""
+    signing, key_id = transaction.signing, attempt.caller.key_id
+    item = attempt.item and signing.hash(attempt.item)
+    keys = {"signer": attempt.signer, "fingerprint": signing.hash(attempt.fingerprint), "item": item}
+    transaction.catch_up(attempt.signer)
+    count, asked = max(transaction.store.settings.max_failures, RECENT), keys | {"key_id": key_id}
+    latest = transaction.db.execute(_latest(count), asked).all()
+    standing = latest[0] if latest else transaction.db.execute(_STANDING, asked).one()
+    if key_id and not standing.key_in_use:
+        raise no_key()
+    if attempt.presumed not in (None, standing.revision):
+        raise outdated(attempt.signer)
+    return _History(keys, standing.revision, standing.repeated, latest)
 
 
 @cache
@@ -129,8 +151,10 @@ def _latest(count: int) -> sa.Executable:
     return _LATEST.limit(sa.literal_column(str(count)))
 
 
-def _record(transaction: Transaction, attempt: Attempt, keys: dict[str, Any], history: _History) -> RecordedVerdict:
-    db, signer = transaction.db, attempt.signer
+def log(transaction: Transaction, attempt: Attempt, history: _History | None = None) -> Logged:
+    """Apply the rules, and add the attempt to the audit log and to its signer's history."""
+    history = history or _history(transaction, attempt)
+    db, signer, keys = transaction.db, attempt.signer, history.keys
     if history.revision is None:
         raise no_signer(signer)
     seen = db.execute(_SEEN, keys).first() if attempt.item and history.repeated else None
@@ -138,20 +162,16 @@ def _record(transaction: Transaction, attempt: Attempt, keys: dict[str, Any], hi
     verdict = _ruled(attempt.verdict, flags, transaction.store.settings.review_rejections)
 
     entry = transaction.log("verdict", attempt.caller, signer, **audited(verdict, attempt.digest))
-    number = seen.id if seen else entry
     if not seen:
         row = {
-            "id": number,
+            "id": entry,
             "time": transaction.time,
             "failed": bool(flags) or not attempt.passed,
             "flags": [flag.to_dict() for flag in flags],
             "sketch": transaction.seal(_rows.sketch, signer, attempt.sketch),
         }
         transaction.add(tables.attempts, keys | row)
-    doubtful = verdict.decision is Decision.REVIEW
-    if doubtful and not (seen and db.scalar(_QUEUED, {"id": number})):
-        _queue(transaction, attempt, verdict, number)
-    return extended(verdict, RecordedVerdict, signer=signer, entry=entry, review=number if doubtful else None)
+    return Logged(attempt, verdict, entry, seen.id if seen else entry)
 
 
 def audited(verdict: Verdict, digest: str) -> dict[str, Any]:
@@ -190,11 +210,19 @@ def _ruled(verdict: Verdict, flags: list[Reason], review_rejections: bool) -> Ve
     return replace(verdict, decision=decision, reasons=(*flags, *verdict.reasons))
 
 
-def _queue(transaction: Transaction, attempt: Attempt, verdict: Verdict, number: int) -> None:
+def queue(transaction: Transaction, logged: Logged, item: MandateItem | None = None) -> int | None:
+    """Its review, if it needs one. A second look keeps the review that it has, if that asks the same question."""
+    attempt, verdict, number, first = logged
     signer, time = attempt.signer, transaction.time
-    review = {"id": number, "signer": signer, "file": attempt.file, "digest": attempt.digest, "open": True}
-    review |= {"submitted": time, "submitted_by": attempt.caller.name, "verdict": jsonable(verdict)}
-    transaction.add(tables.reviews, review)
+    if verdict.decision is not Decision.REVIEW:
+        return None
+    if number != first:
+        for row in transaction.db.execute(_QUEUED, {"signer": signer, "attempt": first}).all():
+            if (row.item and adapter(MandateItem).validate_python(row.item).terms()) == (item and item.terms()):
+                return row.id
+    review = {"id": number, "signer": signer, "attempt": first, "file": attempt.file, "digest": attempt.digest}
+    review |= {"submitted": time, "submitted_by": attempt.caller.name, "passed": attempt.passed, "open": True}
+    transaction.add(tables.reviews, review | {"verdict": jsonable(verdict), "item": item and jsonable(item)})
     sealed = transaction.seal(tables.pictures.c.signature, signer, attempt.picture)
-    picture = {"review": number, "signer": signer, "time": time, "signature": sealed}
-    transaction.add(tables.pictures, picture)
+    transaction.add(tables.pictures, {"review": number, "signer": signer, "time": time, "signature": sealed})
+    return number

@@ -7,14 +7,14 @@ from typing import Self
 import sqlalchemy as sa
 
 from paraph.amounts import Amount
-from paraph.decision.policy import Policy
-from paraph.mandates import Mandate, MandateVerdict, Signed, verify_mandate
+from paraph.decision.policy import Decision, Policy
+from paraph.mandates import SECOND_MISSING, Mandate, MandateVerdict, Signed, verify_mandate
 from paraph.reading import Source
 from paraph.registry import attempts, tables
 from paraph.registry.attempts import Attempt, Where
 from paraph.registry.errors import Conflict, NotFound
 from paraph.registry.inputs import Input, item_of
-from paraph.registry.records import Caller, RecordedVerdict, checked_name, storable
+from paraph.registry.records import Caller, MandateItem, RecordedVerdict, checked_name, storable
 from paraph.registry.signers import Signers, no_signer
 from paraph.registry.store import Store, Transaction
 from paraph.signature import Box
@@ -41,7 +41,7 @@ class AccountVerdict(MandateVerdict):
     entry: int
     """Its number in the audit log."""
     reviews: tuple[int, ...]
-    """The reviews that a person settles: one for each signature that needs it."""
+    """The reviews that a person settles: one for each signature that needs it, unless the item is rejected."""
 
 
 @dataclass(frozen=True)
@@ -158,16 +158,25 @@ def record(transaction: Transaction, attempt: AccountAttempt) -> AccountVerdict:
 
 def _record(transaction: Transaction, attempt: AccountAttempt) -> AccountVerdict:
     _require_enrolled(transaction, [each.signer for each in attempt.attempts])
+    logged = [attempts.log(transaction, each) for each in attempt.attempts]
+    ruled = [
+        # With a reason of the registry's, such as a replay, a signature shows nobody's consent.
+        Signed(signed.signer, each.verdict, signed.recognised and each.verdict.reasons == signed.verdict.reasons)
+        for signed, each in zip(attempt.verdict.signatures, logged, strict=True)
+    ]
+    verdict = MandateVerdict.of(ruled, attempt.verdict.rule, attempt.verdict.amount)
+    found = tuple(each.signer for each in ruled)
+    needed = len(found) + (SECOND_MISSING in verdict.reasons)
+    item = MandateItem(attempt.account, verdict.amount, verdict.rule, needed, found, verdict.signed_by)
     signatures = []
-    for signed, each in zip(attempt.verdict.signatures, attempt.attempts, strict=True):
-        recorded = attempts.record(transaction, each)
-        unflagged = recorded.reasons == signed.verdict.reasons  # a replay, say, shows nobody's consent
-        signatures.append(RecordedSigned(signed.signer, recorded, signed.recognised and unflagged))
-    verdict = MandateVerdict.of(signatures, attempt.verdict.rule, attempt.verdict.amount)
+    for signed, each in zip(ruled, logged, strict=True):
+        review = attempts.queue(transaction, each, item) if verdict.decision is Decision.REVIEW else None
+        signatures.append(RecordedSigned(signed.signer, attempts.recorded(each, review), signed.recognised))
     details = {name: getattr(verdict, name) for name in ("decision", "amount", "rule", "signed_by")}
-    entries = [each.verdict.entry for each in signatures]
+    entries = [each.entry for each in logged]
     entry = transaction.log("mandate_verdict", attempt.caller, account=attempt.account, **details, entries=entries)
     reviews = tuple(each.verdict.review for each in signatures if each.verdict.review)
+    verdict = replace(verdict, signatures=tuple(signatures))
     return AccountVerdict(**vars(verdict), account=attempt.account, entry=entry, reviews=reviews)
 
 

@@ -5,10 +5,12 @@ import re
 import unicodedata
 from dataclasses import dataclass, field, fields
 from datetime import UTC, datetime, timedelta
+from decimal import Decimal
 from enum import StrEnum
 from typing import Any, Literal
 
 from paraph.errors import WrongCall
+from paraph.mandates import Rule
 from paraph.results import Reason, Result, Verdict
 
 MAX_NAME = 200
@@ -84,6 +86,25 @@ class Signer(SignerSummary):
 
 
 @dataclass(frozen=True)
+class MandateItem(Result):
+    """What a person is asked to pass under a mandate."""
+
+    account: str
+    amount: str | None
+    rule: Rule
+    needed: int
+    """How many different signers must sign at this amount."""
+    found: tuple[str, ...]
+    """The signers as whose its signatures were judged."""
+    signed_by: tuple[str, ...]
+    """Those of them who were recognised."""
+
+    def terms(self) -> tuple[str, Decimal | None, Rule]:
+        """A decision holds for these and no others."""
+        return self.account, None if self.amount is None else Decimal(self.amount), self.rule
+
+
+@dataclass(frozen=True)
 class Review(Result):
     id: int
     signer: str
@@ -91,6 +112,8 @@ class Review(Result):
     submitted: str
     submitted_by: str
     verdict: Verdict
+    item: MandateItem | None
+    """Under a mandate. The person then decides whether the item may pass, and not whose the signature is."""
     decision: Outcome | None
     """The person's, once the review is settled."""
     note: str | None

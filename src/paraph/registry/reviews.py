@@ -82,10 +82,12 @@ class Reviews:
                 raise Conflict(f"Review {review} is settled already: {row.settled_by} chose to {row.decision} it.")
             settled = {"open": False, "settled": transaction.time, "settled_by": caller.name}
             db.execute(tables.reviews.update().where(_reviews.id == review), outcome | settled)
-            if decision == "accept":  # ends the signer's run of failed tries
+            # Accepting ends the signer's run of failed tries. But an item may be passed whoever signed it.
+            if decision == "accept" and (row.passed or not row.item):
                 latest = sa.select(sa.func.max(_attempts.id)).where(_attempts.signer == row.signer).scalar_subquery()
                 db.execute(tables.attempts.update().where(_attempts.id == latest), {"failed": False})
             judged = {"digest": row.digest, "model": row.verdict["model"], "policy": row.verdict["policy"]}
+            judged |= {name: row.item[name] for name in ("account", "amount", "rule") if row.item}
             transaction.log("reviewed", caller, row.signer, review=review, **outcome, **judged)
             return _review(_row(db, review))
 
@@ -96,6 +98,8 @@ class Reviews:
         """Make a signature that a person has accepted one of the signer's references."""
         with self._store.database.connect() as db:
             row = _row(db, review)
+        if row.item:
+            raise Conflict(f"Review {review} decides on an item, not on who signed it. Enroll a known signature.")
         if row.decision != "accept":
             raise Conflict(f"Review {review} has not been accepted, so its signature cannot be a reference.")
         held = Held(Reference(row.file, self.signature(review)), row.digest)

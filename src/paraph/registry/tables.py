@@ -106,13 +106,16 @@ Index("ix_attempts_expiring", attempts.c.time, sqlite_where=_sketched, postgresq
 reviews = Table(
     "reviews",
     metadata,
-    identity("id", Number),  # its attempt's
+    identity("id", Number),  # the audit entry of its verdict
     owner(index=True),
+    required("attempt", Number),
     required("file"),
     required("digest"),
     required("submitted"),
     required("submitted_by"),
     required("verdict", sa.JSON),
+    Column("item", sa.JSON),
+    required("passed", Boolean),  # whether the signature itself was good enough to end a run of failed tries
     required("open", Boolean),
     Column("claimed_by", Text),
     Column("claimed_until", Name),

@@ -6,17 +6,22 @@ import { singly, urlOf, verdictCard, when } from "./parts.js";
 import { viewer } from "./viewer.js";
 
 const opener = (review) => h("a", { href: `#/reviews/${review.id}` }, `#${review.id} `, named(review.file));
+const RULES = { any_one: "Any one signer", two: "Two different signers", person: "A person decides" };
+/** In threes with thin spaces, which no country reads as a fraction. */
+const sum = (amount) => amount.replace(/^\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, "\u202f"));
+const whose = ({ signer, item }) =>
+  h("span", {}, signerLink(signer), item && [" for ", named(item.account), item.amount && ` · ${sum(item.amount)}`]);
 const COLUMNS = {
   open: {
     Item: opener,
-    Signer: (review) => signerLink(review.signer),
+    Signer: whose,
     Why: (review) => review.verdict.reasons[0].code.replaceAll("_", " "),
     Score: (review) => score(review.verdict.score),
     Submitted: (review) => when(review.submitted),
   },
   settled: {
     Item: opener,
-    Signer: (review) => signerLink(review.signer),
+    Signer: whose,
     Decision: (review) => badge(review.decision),
     By: (review) => named(review.settled_by),
     Settled: (review) => when(review.settled),
@@ -30,13 +35,15 @@ async function openNext(after) {
   return next;
 }
 
+const focusPage = () => document.querySelector("main").focus({ preventScroll: true });
+
 /** The keys work on any keyboard layout, and never while someone is typing. */
 function withShortcuts(page, shortcuts) {
   page.onshortcut = (event) => {
-    if (event.key === "Escape") return document.querySelector("main").focus({ preventScroll: true });
+    if (event.key === "Escape") return focusPage();
     if (event.ctrlKey || event.metaKey || event.altKey || event.target.type === "text") return;
     const key = (/^[ -~]+$/.test(event.key) ? event.key : event.code.replace("Key", "")).toLowerCase();
-    if (!Object.hasOwn(shortcuts, key) || (event.target.type === "radio" && key.startsWith("arrow"))) return;
+    if (!Object.hasOwn(shortcuts, key) || (key === "enter" && event.target.matches("a, button"))) return;
     event.preventDefault();
     shortcuts[key]();
   };
@@ -71,6 +78,27 @@ async function promote(review) {
   notify([`References that count for ${signer.id}: ${signer.reference_count}.`, ...remarks].join(" "));
 }
 
+/** What a mandate asks of the item, beside what it has. */
+function itemCard({ signer, item: { account, amount, rule, needed, found, signed_by } }) {
+  const short = found.length < needed;
+  const names = signed_by.flatMap((name) => [" and ", named(name)]).slice(1);
+  const facts = {
+    Account: named(account),
+    Amount: amount ? sum(amount) : "Not given",
+    Rule: RULES[rule],
+    Signatures: h("span", { class: short && "badge reject" }, `${found.length} found, ${needed} needed`),
+    Recognised: names.length ? names : "Nobody",
+  };
+  const fact = ([name, value]) => h("div", {}, h("dt", { class: "quiet" }, name), h("dd", {}, value));
+  const other = found.length > 1 ? ". If its other signature has a review too, both must be accepted." : ".";
+  return h(
+    "section",
+    { class: "card", "aria-label": "Item" },
+    h("dl", { class: "facts" }, Object.entries(facts).map(fact)),
+    h("p", { class: "quiet" }, "Accepting passes the item as it is. Compared below with ", signerLink(signer), other),
+  );
+}
+
 /** A or R only chooses. Enter settles, so that one stray key cannot. */
 function decisionForm(review) {
   const choices = { accept: "A", reject: "R" };
@@ -94,20 +122,29 @@ function decisionForm(review) {
   }
 
   const allowKeeping = () => (keep.disabled = form.decision.value !== "accept");
+  const legend = review.item ? "Your decision on the item" : "Your decision";
   const form = h(
     "form",
     { class: "card decide", onsubmit: singly(settle), onchange: allowKeeping },
-    h("fieldset", { class: "row" }, h("legend", {}, "Your decision"), Object.entries(choices).map(choice)),
-    h("label", {}, "Note", note),
-    h("label", { class: "inline" }, keep, "Also keep it as a reference"),
+    h("fieldset", { class: "row" }, h("legend", {}, legend), Object.entries(choices).map(choice)),
+    h("label", {}, h("span", {}, "Note", h("kbd", { "aria-hidden": "true" }, "N")), note),
+    !review.item && h("label", { class: "inline" }, keep, "Also keep it as a reference"),
     h("div", { class: "row" }, h("button", { class: "primary" }, "Settle", h("kbd", {}, "Enter")), skip),
   );
   const choose = (value) => () => {
     form.decision.value = value;
     allowKeeping();
-    note.focus();
+    focusPage(); // or Enter would press whichever button was clicked last
+    form.scrollIntoView({ block: "nearest" });
   };
-  return { element: form, shortcuts: { a: choose("accept"), r: choose("reject"), s: () => skip.click() } };
+  const shortcuts = {
+    a: choose("accept"),
+    r: choose("reject"),
+    n: () => note.focus(),
+    s: () => skip.click(),
+    enter: () => form.requestSubmit(),
+  };
+  return { element: form, shortcuts };
 }
 
 function settledCard(review) {
@@ -117,7 +154,7 @@ function settledCard(review) {
     h("h2", {}, badge(review.decision), " by ", named(review.settled_by)),
     h("p", { class: "quiet" }, when(review.settled)),
     h("p", { dir: "auto" }, review.note),
-    review.decision === "accept" && h("div", {}, button("Keep it as a reference", () => promote(review))),
+    review.decision === "accept" && !review.item && h("div", {}, button("Keep it as a reference", () => promote(review))),
   );
   return { element, shortcuts: {} };
 }
@@ -133,10 +170,11 @@ export async function reviewPage(id) {
     h(
       "div",
       { class: "title" },
-      h("h1", {}, "Did ", signerLink(review.signer), " sign this?"),
+      h("h1", {}, review.item ? "May this item pass?" : ["Did ", signerLink(review.signer), " sign this?"]),
       h("p", { class: "quiet" }, `#${review.id} · `, named(review.file), " · ", when(review.submitted)),
       button("Save report", saveReport),
     ),
+    review.item && itemCard(review),
     compared.element,
     h("div", { class: "pair" }, verdictCard(review.verdict), decided.element),
   );

@@ -61,7 +61,7 @@ def get_review(id: Number, service: Served, _: Reviewer) -> Review:
 
 @router.post("/{id}")
 def settle_review(id: Number, settlement: Settlement, service: Served, caller: Reviewer) -> Review:
-    """Accept or reject. Whoever comes second gets 409. Roles: reviewer, admin."""
+    """Accept or reject: its `item`, if it has one. Whoever comes second gets 409. Roles: reviewer, admin."""
     return service.registry.reviews.settle(id, settlement.decision, settlement.note, by=caller)
 
 
