@@ -11,7 +11,16 @@ from paraph.signature import Mode
 from paraph.template import model_name
 from paraph.trace import Trace
 
-NEEDS_A_PERSON = {"copy_of_reference", "no_winner", "references_disagree", "too_simple", "too_small", "uncalibrated"}
+NEEDS_A_PERSON = {
+    "copy_of_reference",
+    "implausible_timing",
+    "no_winner",
+    "references_disagree",
+    "stray_points",
+    "too_simple",
+    "too_small",
+    "uncalibrated",
+}
 """Reasons that send a signature to review, whatever its score."""
 UNCONFIRMED = Reason("unconfirmed", "This method would accept it, but the default, which errs less, would not.")
 FEW_REFERENCES = 3
@@ -80,7 +89,10 @@ def _remarks(evidence: Evidence) -> list[Reason]:
         reasons.append(evidence.correction)
     signatures = [found.signature, *(reference.signature for reference in enrolment.references)]
     if enrolment.mode is Mode.SHAPE and any(signature.mode is Mode.SHAPE for signature in signatures):
-        reasons.append(Reason("no_timing", "Not every trace has time, so only shape and stroke order were compared."))
+        untimed = (f"The reference {r.name}" for r in enrolment.references if r.signature.mode is Mode.SHAPE)
+        which = "The trace" if found.signature.mode is Mode.SHAPE else next(untimed)
+        message = f"{which} has no usable time stamps, so only shape and stroke order were compared."
+        reasons.append(Reason("no_timing", message))
     if enrolment.mode is Mode.SCAN and any(isinstance(signature, Trace) for signature in signatures):
         reasons.append(Reason("trace_drawn", "Pen traces were drawn and compared as pictures, without their timing."))
     if len(enrolment.references) < FEW_REFERENCES:

@@ -9,6 +9,10 @@ from numpy.typing import ArrayLike, NDArray
 from paraph.errors import NoSignature, TooLarge, Unreadable
 from paraph.signature import Floats, Mode
 
+type Flags = NDArray[np.bool_]
+type Channels = dict[str, Floats]
+"""Some of the arguments of `Trace`."""
+
 MAX_POINTS = 100_000
 MAX_VALUE = 1e30
 TAP_COUNTS = 3
@@ -17,6 +21,12 @@ LONGEST_STEP = 0.3
 """No device samples more slowly, in seconds. Longer steps are milli-, micro- or nanoseconds."""
 SHORTEST_LIFT = 0.035
 """Where strokes are not marked, a silence of this many seconds and of several steps is taken for a lifted pen."""
+LIFT_STEPS = 3
+"""Without time either, a step this many times as long as those beside it, and as the usual one, is a lift."""
+USUAL_LIFT = 0.09
+"""Seconds in the air, where the clock starts anew with each stroke. It is the median of SVC2004 Task 1."""
+COARSEST_TICK = 0.04
+"""Where most points share a stamp, a clock that ticks more rarely than this, in seconds, shows no rhythm."""
 _TAP = "the pen only tapped the pad. Ask for the signature again."
 
 
@@ -42,20 +52,19 @@ class Trace:
         """Check and clean one value for each point in each channel. Any units will do.
 
         A channel that never changes is absent. Repeated and backward time stamps are mended. A new stroke begins
-        where `stroke` changes or, without it, after points of no pressure (which are dropped) and gaps in time.
+        where `stroke` changes, after hover (points of no pressure, which are dropped), or else at gaps in time or,
+        without time, in the path.
         """
         channels = _checked({"x": x, "y": y, "t": t, "pressure": pressure, "stroke": stroke})
-        if stroke is None and "pressure" in channels and _hovers(channels["pressure"]):
-            touching = channels["pressure"] > 0
-            channels = {name: values[touching] for name, values in channels.items()}
-            channels["stroke"] = np.cumsum(~touching, dtype=float)[touching]
+        if "pressure" in channels and _hovers(touching := channels["pressure"] > 0, channels.get("stroke")):
+            channels = parted(channels, touching, np.cumsum(~touching))
         refuse_tap(channels["x"], channels["y"])
         numbers = np.zeros(len(channels["x"]), np.int64)
         marks = channels.get("stroke", numbers)
         lifts = marks[1:] != marks[:-1]
         times = _seconds(channels["t"], lifts) if _varies(channels.get("t")) else None
-        if times is not None and "stroke" not in channels:
-            lifts = _gaps(times)
+        if "stroke" not in channels:
+            lifts = _leaps(channels["x"], channels["y"]) if times is None else _gaps(times)
         numbers[1:] = np.cumsum(lifts)
         if numbers[-1] == len(numbers) - 1:
             raise NoSignature(_TAP)
@@ -91,8 +100,14 @@ def limit_points(count: int) -> None:
         raise TooLarge(f"the trace has more than the limit of {MAX_POINTS:,} points. Send one signature alone.")
 
 
-def _checked(given: dict[str, ArrayLike | None]) -> dict[str, Floats]:
-    channels: dict[str, Floats] = {}
+def parted(channels: Channels, kept: Flags, lifts: NDArray[np.int64]) -> Channels:
+    """The `kept` points, with a new stroke also wherever the count of `lifts` rises."""
+    marked = np.cumsum(np.diff(channels["stroke"], prepend=0) != 0) if "stroke" in channels else 0
+    return {name: values[kept] for name, values in (channels | {"stroke": (lifts + marked).astype(float)}).items()}
+
+
+def _checked(given: dict[str, ArrayLike | None]) -> Channels:
+    channels: Channels = {}
     for name, values in given.items():
         if values is None and name not in ("x", "y"):
             continue
@@ -115,8 +130,14 @@ def _varies(values: Floats | None) -> bool:
     return values is not None and bool((values != values[:1]).any())
 
 
-def _hovers(pressure: Floats) -> bool:
-    return bool((pressure <= 0).any() and (pressure > 0).any())
+def _hovers(touching: Flags, stroke: Floats | None) -> bool:
+    """Where strokes are marked, a lone point without pressure is only the pen landing or letting go."""
+    if touching.all():
+        return False
+    if stroke is None:
+        return bool(touching.any())
+    lasting = touching[1:][(stroke[1:] == stroke[:-1]) & (touching[1:] == touching[:-1])]
+    return bool(lasting.any() and not lasting.all())
 
 
 def refuse_tap(x: Floats, y: Floats) -> None:
@@ -128,25 +149,31 @@ def refuse_tap(x: Floats, y: Floats) -> None:
         raise NoSignature(_TAP)
 
 
-def _seconds(stamps: Floats, lifts: NDArray[np.bool_]) -> Floats | None:
+def _seconds(stamps: Floats, lifts: Flags) -> Floats | None:
     """Time from 0 that always rises, or None if the stamps say nothing about it."""
     times = stamps - stamps[0]
-    if not (times[1:] > times[:-1]).all():
-        if (mended := _mended(times, lifts)) is None:
-            return None
-        times = mended
-    step = _median(times[1:] - times[:-1])
+    given = times[1:] - times[:-1]
+    if (given == 1).all():
+        return None  # a count of the samples
+    rises = np.count_nonzero(given > 0)
+    if 20 * rises < len(given) or rises < 2 * np.count_nonzero(given < 0):
+        return None  # one stamp for each stroke or second; or no clock at all, such as the time since the last point
+    if rises < len(given):
+        times = _mended(times, lifts)
+    step = median(times[1:] - times[:-1])
     unit = 1.0
     while step >= LONGEST_STEP * unit:
         unit *= 1000
+    if 2 * rises < len(given) and median(given[given > 0]) > COARSEST_TICK * unit:
+        return None
+    if stamps[0] == 0 and lifts.any() and not stamps[1:][lifts].any():
+        times += np.append(0, lifts.cumsum()) * max(USUAL_LIFT * unit - step, 0)
     return times / unit
 
 
-def _mended(times: Floats, lifts: NDArray[np.bool_]) -> Floats | None:
+def _mended(times: Floats, lifts: Flags) -> Floats:
     steps = np.diff(times)
-    if 20 * np.count_nonzero(steps > 0) < len(steps) or not (steps > 0).any():
-        return None  # one stamp for each stroke, or for each second
-    usual = _median(steps[steps > 0])
+    usual = median(steps[steps > 0])
     if (steps < 0).any():
         steps[(steps < 0) & (np.diff(_without_strays(times)) < 0)] = usual  # the clock was set back
         times = np.append(0, steps.cumsum())
@@ -171,10 +198,18 @@ def _without_strays(times: Floats) -> Floats:
     return np.sort(np.lib.stride_tricks.sliding_window_view(np.pad(times, 2, mode="edge"), 5))[:, 2]
 
 
-def _gaps(times: Floats) -> NDArray[np.bool_]:
+def _gaps(times: Floats) -> Flags:
     steps = times[1:] - times[:-1]
-    return steps > max(SHORTEST_LIFT, 3.5 * _median(steps))
+    return steps > max(SHORTEST_LIFT, 3.5 * median(steps))
 
 
-def _median(values: Floats) -> float:
+def _leaps(x: Floats, y: Floats) -> Flags:
+    steps = np.hypot(np.diff(x), np.diff(y))
+    lifts = steps > 0  # repeated points say nothing of the pen's speed
+    moves = np.pad(steps[lifts], 1)
+    lifts[steps > 0] = moves[1:-1] > LIFT_STEPS * np.maximum(moves[:-2], moves[2:]).clip(median(moves[1:-1]))
+    return lifts
+
+
+def median(values: Floats) -> float:
     return float(np.sort(values)[len(values) // 2])  # a tenth of the time of `np.median` on so few values

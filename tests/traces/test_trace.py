@@ -37,8 +37,17 @@ def test_a_repeated_stamp_at_a_stroke_s_start_keeps_the_lift():
     assert Trace(X, Y, np.where(np.arange(40) == 20, times[19], times), stroke=halves).t == pytest.approx(times)
 
 
-@pytest.mark.parametrize("stamps", [np.zeros(40), np.arange(40) // 30])
-def test_stamps_that_hardly_change_are_no_time(stamps):
+@pytest.mark.parametrize(
+    "stamps",
+    [
+        pytest.param(np.zeros(40), id="constant"),
+        pytest.param(np.arange(40) // 30, id="whole seconds"),
+        pytest.param(np.arange(40) // 6 * 100, id="tenths of a second"),
+        pytest.param(np.arange(40) + 1, id="the sample's number"),
+        pytest.param(np.tile([16, 17, 17, 16], 10), id="since the last point"),
+    ],
+)
+def test_stamps_that_show_no_rhythm_are_no_time(stamps):
     assert Trace(X, Y, stamps).mode == "shape"
 
 
@@ -53,6 +62,14 @@ def test_strokes_come_from_numbers_or_hover_or_silence():
     assert Trace(X, Y, T + 0.2 * halves).stroke.tolist() == halves.tolist()
     hovering = Trace(X, Y, T, np.where((X >= 30) & (X < 60), 0, X + 1))
     assert [len(stroke) for stroke in hovering.strokes()] == [10, 20]
+    assert Trace(X + 500 * halves, Y).stroke.tolist() == halves.tolist()
+
+
+def test_marked_strokes_lose_their_hover_and_keep_their_ends():
+    halves = np.repeat([0, 1], 20)
+    assert len(Trace(X, Y, T, np.where(X < 15, 0, X), halves).x) == 35
+    assert len(Trace(X, Y, T, np.where(np.isin(X, [57, 60]), 0, X), halves).x) == 40
+    assert len(Trace(X, Y, T, np.isin(X, [0, 60]) / 2, halves).x) == 40  # a screen that reports only the landing
 
 
 @pytest.mark.parametrize(

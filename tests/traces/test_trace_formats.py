@@ -85,6 +85,16 @@ FILES = {
         table("EventType;X;Y;T;P", "1;{};{};{};{}").replace("1;70", "3;0;0;90;0\n3;0;0;100;0\n1;70"),
         "pressure",
     ),
+    "JSON wrapped": (
+        json.dumps({"id": [7], "form": {"signature": json.loads(pad(list, "x", "y", "timestamp"))}}),
+        "time",
+    ),
+    "JSON in a string": (json.dumps({"signature": pad(list, "X", "Y", "t", "force")}), "pressure"),
+    "JSON of base30": ('{"signature": "data:image/jsignature;base30,akp_kpZ5_2Ek_ap"}', "shape"),
+    "JSON points": (json.dumps({"points": [dict(zip("xyt", point, strict=False)) for point in POINTS]}), "time"),
+    "JSON columns": (json.dumps(dict(zip("xytp", zip(*POINTS, strict=True), strict=False))), "pressure"),
+    "CSV with dates": (table("x,y,time", "{},{},2026-01-31T09:30:00.{:03}Z"), "time"),
+    "CSV with markers": (table("x,y,t", "{},{},{}").replace("\n70", "\n-9999,-9999\n70"), "time"),
     "SVC2004": ("5\n" + "".join(f"{x} {-y} {t} {int(t % 200 > 0)} 0 0 {p}\n" for x, y, t, p, _ in POINTS), "pressure"),
 }
 
@@ -143,6 +153,14 @@ BAD = [
     ('[{"x":[1,20,3],"y":[1,2]}]', "unreadable", "stroke 1 has 3 values of x and 2 of y"),
     ('[{"name":"a"}]', "unreadable", "stroke 1 is not"),
     (FILES["signature_pad 5"][0][:-20], "unreadable", "line 1, column"),
+    ('{"image": "data:image/png;base64,AAAA"}', "unreadable", "no points with x and y"),
+    (f'{{"a": {FILES["jSignature"][0]}, "b": {FILES["jSignature"][0]}}}', "unreadable", "both 'a' and 'b'"),
+    ("[[[1, 2], [30, 40]]]", "unreadable", "point 1 of stroke 1 does not name its x and y"),
+    ("x,y,Time\n1,2,1/2/2026 9:30\n30,40,1/2/2026 9:31", "unreadable", "Time on line 2 .* Write milliseconds"),
+    ("x,y,pen\n1,2,down\n30,40,aloft", "unreadable", "pen on line 3 is 'aloft'.* Write down, move or up"),
+    ("x,y,action\n1,2,0\n9,9,1\n20,9,1\n30,40,2", "unreadable", "action on line 2 .* Write down, move or up"),
+    ("x,y,z\n1,2,0\n30,40,310", "unreadable", "column z .* Call it pressure"),
+    ("x,y,flag\n1,2,0\n30,40,1", "unreadable", "column flag .* pen_down or pen_up"),
     ("[" * 200_000, "unreadable", "JSON"),
     ("akp_kpZ5_2Ek", "unreadable", "stroke 2"),
     (FILES["Topaz 0"][0][:50], "unreadable", "line 5"),
@@ -158,8 +176,8 @@ BAD = [
     ("x,y\n1,2\n#N/A,40", "unreadable", "x on line 3"),
     ("x,y\n1,2\n30,nan", "unreadable", "y on line 3"),
     ("x,y,t\n1,2,3\n30,4", "unreadable", "line 3 has 2 values"),
-    ("x;y\n900;2\n1,200;40", "unreadable", "line 3 is 1,200"),
-    ("x;y\n1.900;2\n1.200;40", "unreadable", "line 2 is 1.900, which may be a fraction"),
+    ("x;y\n900;2\n1,200;40", "unreadable", "line 3 is '1,200'"),
+    ("x;y\n1.900;2\n1.200;40", "unreadable", "line 2 is '1.900', which may be a fraction"),
     *(
         (f"x;y\n900;2\n{x};40", "unreadable", "line 3 .* in groups")
         for x in ("1,200.5", "1.200,5", "1\xa0200", "1.200.000")

@@ -1,12 +1,12 @@
 """The columns without names that the SVC2004 and SigComp competitions published."""
 
 import re
-from contextlib import suppress
+from functools import partial
 
 import numpy as np
 
 from paraph.errors import Unreadable
-from paraph.reading.traces.values import damaged, lines_of, number
+from paraph.reading.traces.values import at_once, damaged, lines_of, number
 from paraph.signature import Floats
 from paraph.trace import Trace, limit_points
 
@@ -34,10 +34,8 @@ def read(text: str) -> Trace:
 
 
 def _rows(lines: list[str], first: int) -> Floats:
-    with suppress(ValueError):
-        if np.isfinite(rows := np.loadtxt(lines, ndmin=2, comments=None)).all():
-            return rows
-    # Again and slowly, to name the line.
+    if (rows := at_once(lines, partial(np.loadtxt, ndmin=2, comments=None))) is not None:
+        return rows
     cells = {index: line.split() for index, line in enumerate(lines, first) if line.strip()}
     for index, row in cells.items():
         if len(row) != len(cells[first]):

@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 from xml.etree.ElementTree import Element, ParseError
@@ -12,9 +11,9 @@ import numpy as np
 from defusedxml import DefusedXmlException, ElementTree
 
 from paraph.errors import TooLarge, Unreadable
-from paraph.reading.traces.values import Channels, damaged, joined, number
+from paraph.reading.traces.values import at_once, damaged, joined, number
 from paraph.signature import Floats
-from paraph.trace import MAX_POINTS, Trace, limit_points
+from paraph.trace import MAX_POINTS, Channels, Trace, limit_points
 
 OPENING = re.compile(r"\s*(?=<).*?<(?:!DOCTYPE\s+)?(?:[\w.-]+:)?ink(?:[\s>/\[]|$)", re.DOTALL)
 MAX_CHANNELS = 32
@@ -160,10 +159,9 @@ def _points(body: str, form: _Format, place: str) -> Floats:
     """Shape (points, channels). A value is absolute, a change (') or a change of that ("), until the next prefix."""
     width = len(form.names)
     if _ONLY_DECIMALS.fullmatch(body):  # as most writers give them, which can be read all at once
-        with suppress(ValueError):
-            plain = np.array([point.split(maxsplit=width) for point in body.split(",")], float)
-            if plain.shape[1] == width and np.isfinite(plain).all():
-                return plain
+        plain = at_once([point.split(maxsplit=width) for point in body.split(",")])
+        if plain is not None and plain.shape[1] == width:
+            return plain
     orders, values, changes, seconds = [0] * width, [0.0] * width, [0.0] * width, [0.0] * width
     rows = []
     for index, point in enumerate(body.split(","), 1):

@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from paraph.errors import Unreadable
-from paraph.reading.traces.values import Channels, damaged, in_contact
-from paraph.trace import Trace, limit_points
+from paraph.reading.traces.contact import switched
+from paraph.reading.traces.values import damaged
+from paraph.trace import Channels, Trace, limit_points, parted
 
 MAGIC = re.compile(rb"S(?:DI|CD)\0[ 0-9]{3}\0")
 HEADER = b"SDI\0 10\0"
@@ -50,7 +51,9 @@ def read(data: bytes) -> Trace:
     if "F" in stored:
         channels["pressure"] = stored["F"]
     contact = next((stored[name] > 0 for name in ("S", "F") if name in stored and stored[name].any()), None)
-    return Trace(**channels) if contact is None or contact.all() else in_contact(channels, contact, landing=True)
+    if contact is not None and not contact.all():
+        channels = parted(channels, *switched(contact, landing=True))
+    return Trace(**channels)
 
 
 def _fitting_layout(data: bytes) -> _Layout:

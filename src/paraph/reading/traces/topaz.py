@@ -6,8 +6,8 @@ import struct
 import numpy as np
 
 from paraph.errors import Unreadable
-from paraph.reading.traces.values import Channels, damaged, joined
-from paraph.trace import Trace, limit_points
+from paraph.reading.traces.values import damaged, joined
+from paraph.trace import Channels, Trace, limit_points
 
 OPENING = re.compile(r"\s*+(?:0000$|[0-9A-Fa-f]{12,}+(?:[\r\n]+[0-9A-Fa-f]++)*+\s*$)")
 _COUNTS = re.compile(rb"(\d{1,9})\r\n(\d{1,9})\r\n")

@@ -1,21 +1,17 @@
-"""What the readers share: numbers whose faults are named by their place, and strokes from the pen's state."""
+"""What the readers share: numbers whose faults are named by their place, and strokes joined into a trace."""
 
-import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from paraph.errors import Unreadable
 from paraph.signature import Floats
-from paraph.trace import MAX_POINTS, Trace, limit_points
+from paraph.trace import MAX_POINTS, MAX_VALUE, Channels, Trace, limit_points
 
 OPENING_BYTES = 8192
 """A format must show itself this early."""
-
-type Channels = dict[str, Floats]
-"""Some of the arguments of `Trace`."""
 
 
 def damaged(cause: str) -> Unreadable:
@@ -25,20 +21,19 @@ def damaged(cause: str) -> Unreadable:
 def number(value: object, place: str) -> float:
     """A finite number, from a number or its text."""
     try:
-        if isinstance(value, str | int | float) and math.isfinite(result := float(value)):
+        if isinstance(value, str | int | float) and abs(result := float(value)) < MAX_VALUE:
             return result
     except ValueError, OverflowError:
         pass
     raise damaged(f"{place} is {'missing' if value in (None, '') else f'{value!r:.30}, not a finite number'}")
 
 
-def numbers(values: Sequence[object], places: Iterable[str]) -> Floats:
-    """Many at once. The `places` are read only to name a fault, so a generator costs nothing."""
-    limit_points(len(values))
+def at_once(values: Any, convert: Callable[..., Floats] = np.array) -> Floats | None:
+    """Many finite numbers, quickly. After None, the caller goes through them with `number` to name the fault."""
     with suppress(TypeError, ValueError, OverflowError):
-        if (array := np.array(values, float)).ndim == 1 and np.isfinite(array).all():
+        if (np.abs(array := convert(values, dtype=float)) < MAX_VALUE).all():
             return array
-    return np.array([number(value, place) for value, place in zip(values, places, strict=False)])
+    return None
 
 
 def lines_of(text: str) -> list[str]:
@@ -56,12 +51,3 @@ def joined(strokes: list[Channels]) -> Trace:
     names = set.intersection(*map(set, strokes))
     indices = np.repeat(np.arange(len(strokes)), [len(stroke["x"]) for stroke in strokes])
     return Trace(**{name: np.concatenate([stroke[name] for stroke in strokes]) for name in names}, stroke=indices)
-
-
-def in_contact(channels: Channels, touching: NDArray[np.bool_], *, landing: bool = False) -> Trace:
-    """The trace without its hover. With `landing`, the last point before each touch opens the stroke."""
-    kept = touching | np.append(touching[1:], False) if landing else touching
-    stroke = np.cumsum(~touching) + (
-        np.cumsum(np.diff(channels["stroke"], prepend=0) != 0) if "stroke" in channels else 0
-    )
-    return Trace(**{name: values[kept] for name, values in (channels | {"stroke": stroke}).items()})
