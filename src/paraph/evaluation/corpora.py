@@ -3,11 +3,11 @@
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
-from paraph.errors import Unreadable, WrongCall
+from paraph.errors import Unreadable, WrongCall, naming
 from paraph.evaluation import layouts
 from paraph.evaluation.kinds import Kind as Kind
 from paraph.files import PathLike
@@ -32,6 +32,8 @@ class Sample:
 class Corpus:
     name: str
     samples: tuple[Sample, ...]
+    unlabelled: tuple[Path, ...] = field(default=(), repr=False)
+    """The files to which a folder's layout gives no writer."""
 
     @classmethod
     def open(cls, source: PathLike | Self) -> Self:
@@ -41,11 +43,11 @@ class Corpus:
         path = Path(source)
         path = min(path.glob(MANIFEST, case_sensitive=False), default=path)
         folder = path if path.is_dir() else path.parent
-        samples = tuple(_from_names(path) if path.is_dir() else _from_manifest(path))
+        samples, unlabelled = _from_names(path) if path.is_dir() else (tuple(_from_manifest(path)), ())
         if not samples:
             advice = f"Give each writer a folder, or add a {MANIFEST}" if path.is_dir() else "Add a row for each file"
             raise Unreadable(f"{path}: no writers were found. {advice}.")
-        return cls(folder.resolve().name, samples)
+        return cls(folder.resolve().name, samples, unlabelled)
 
     def writers(self) -> dict[str, list[Sample]]:
         """Each writer's samples, both in natural order."""
@@ -70,11 +72,14 @@ class Corpus:
         return replace(self, samples=tuple(s for s in part.samples if (s.writer in held) == (name == "validation")))
 
 
-def _from_names(folder: Path) -> Iterator[Sample]:
+def _from_names(folder: Path) -> tuple[tuple[Sample, ...], tuple[Path, ...]]:
     folders = [parent for parent, _, _ in folder.walk(follow_symlinks=True)]
     paths = [path.relative_to(folder) for parent in folders for path in files_in(parent)]
     shown = [path for path in paths if not any(part.startswith((".", "__MACOSX")) for part in path.parts)]
-    return (Sample(folder / path, writer, kind) for path, (writer, kind) in layouts.label(list(shown)).items())
+    with naming(str(folder)):
+        labels = layouts.label(list(shown))
+    samples = tuple(Sample(folder / path, writer, kind) for path, (writer, kind) in labels.items())
+    return samples, tuple(folder / path for path in shown if path not in labels)
 
 
 def _from_manifest(manifest: Path) -> Iterator[Sample]:

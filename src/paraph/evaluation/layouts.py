@@ -1,8 +1,11 @@
 """Who wrote a file, and whether it is genuine, from the names under which corpora are distributed."""
 
 import re
+from collections import Counter
 from pathlib import PurePath
 
+from paraph.errors import Unreadable
+from paraph.evaluation.folders import REMEDY, Labels, by_folders, is_forged, names_in
 from paraph.evaluation.kinds import Kind
 
 # Each pattern matches the end of a path in lower case, less its extension. The first that matches decides.
@@ -25,19 +28,17 @@ _LAYOUTS = {
 }
 _MOST = 0.9
 """The share of a folder's files that a layout must explain. The rest are notes and lists."""
-_FORGED = re.compile(r"(?<![a-z])(forg(ed|ery|eries)?|skilled|fakes?)(?![a-z])")
-_GROUPING = re.compile(r"genuines?|originals?|references?|real|simple|skilled|forg(ed|ery|eries)?|fakes?")
-
-type Labels = dict[PurePath, tuple[str, Kind]]
+_PLAIN = "SigComp2011"
+"""Its genuine signatures have names such as any scanner gives."""
 
 
 def label(paths: list[PurePath]) -> Labels:
     """The writer and kind of each of these relative paths that is a signature."""
-    for patterns in _LAYOUTS.values():
+    for layout, patterns in _LAYOUTS.items():
         labels = {path: found for path in paths if (found := _by_name(path, patterns))}
-        if len(labels) >= _MOST * len(paths) and not _contradicted(labels):
+        if len(labels) >= _MOST * len(paths) and _kinds_agree(labels, paths) and _writers_agree(labels, layout):
             return labels
-    return {path: found for path in paths if (found := _by_folder(path))}
+    return by_folders(paths)
 
 
 def _by_name(path: PurePath, patterns: dict[str, Kind]) -> tuple[str, Kind] | None:
@@ -47,17 +48,28 @@ def _by_name(path: PurePath, patterns: dict[str, Kind]) -> tuple[str, Kind] | No
     return None
 
 
-def _contradicted(labels: Labels) -> bool:
-    """Whether names that only happen to fit a corpus call something genuine that its folder calls forged."""
-    return any(kind is Kind.GENUINE and _FORGED.search(str(path).lower()) for path, (_, kind) in labels.items())
+def _kinds_agree(labels: Labels, paths: list[PurePath]) -> bool:
+    """Names that only happen to fit a corpus call forgeries genuine, overlook them all, or leave nothing genuine."""
+    genuine = {path for path, (_, kind) in labels.items() if kind is Kind.GENUINE}
+    return bool(genuine) and not any(map(is_forged, paths if len(genuine) == len(labels) else genuine))
 
 
-def _by_folder(path: PurePath) -> tuple[str, Kind] | None:
-    """A folder for each writer. `forged` in the name of a file, or of a folder above it, marks a forgery."""
-    folders = [part for part in path.parent.parts if not _GROUPING.fullmatch(part.lower())]
-    if not folders:
-        return None
-    writer = re.sub(f"[-_ ]*{_FORGED.pattern}$", "", "/".join(folders), flags=re.IGNORECASE)
-    if "simple" in map(str.lower, path.parent.parts):
-        return writer, Kind.SIMPLE
-    return writer, Kind.SKILLED if _FORGED.search(path.as_posix().lower()) else Kind.GENUINE
+def _writers_agree(labels: Labels, layout: str) -> bool:
+    """Whether the files' names say who wrote them, and not their folders. Raises if it could be either."""
+    folders = {path: names[-1].casefold() for path in labels if (names := names_in(path))}
+    pairs = {(folder, labels[path][0]) for path, folder in folders.items()}
+    places = len(set(folders.values()))
+    if places < 2 or len(pairs) == places == len({writer for _, writer in pairs}):
+        return True
+    # In a corpus, one name is one signature.
+    repeated = len({(path.name, folder) for path, folder in folders.items()}) > len({path.name for path in folders})
+    if layout == _PLAIN and all(kind is Kind.GENUINE for _, kind in labels.values()):
+        files = Counter(writer for writer, _ in labels.values())
+        if repeated or len(files) in (1, len(labels)):
+            return False
+    elif not repeated:
+        return True
+    raise Unreadable(
+        f"its files are named as in {layout}, but its folders divide them among other writers than those names do. "
+        f"{REMEDY}"
+    )
