@@ -1,12 +1,40 @@
-"""Saving a file so that a crash or a full disk leaves the old one whole."""
+"""Saving a file safely: not over what it should not replace, and so that a crash leaves the old one whole."""
 
 import os
+import re
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 
-from paraph.errors import Unwritable
+from paraph.errors import Unwritable, WrongCall
 
 type PathLike = str | os.PathLike[str]
+
+MARK_WITHIN = 2**20
+
+
+def guard_output(path: PathLike, mark: str | None, inputs: Iterable[PathLike] = ()) -> None:
+    """Refuse a `path` that would replace one of the `inputs`, join a folder of them, or replace a foreign file.
+
+    `mark` is a pattern by which an earlier output of the same kind is known, which may be replaced.
+    """
+    path = Path(path)
+    try:
+        for source in filter(Path.exists, map(Path, inputs)):
+            if path.exists() and path.samefile(source):
+                raise WrongCall(f"{path}: this is also an input, so it was kept. Choose another name.")
+            if path.parent.exists() and path.parent.samefile(source):
+                raise WrongCall(f"{path}: every file in {source} is read as a signature. Choose another folder.")
+        if not path.exists():
+            return
+        if not path.is_file():
+            raise WrongCall(f"{path}: this is a folder or a device. Name a file.")
+        with path.open("rb") as file:
+            opening = file.read(MARK_WITHIN)
+    except OSError as error:
+        raise _unwritable(path, error) from error
+    if opening and (mark is None or not re.search(mark.encode(), opening)):
+        raise WrongCall(f"{path}: this file exists, and was kept. Choose another name, or delete it first.")
 
 
 def write_atomically(path: PathLike, data: bytes) -> None:
@@ -21,4 +49,8 @@ def write_atomically(path: PathLike, data: bytes) -> None:
             draft.close()
             Path(draft.name).replace(path)
     except OSError as error:
-        raise Unwritable(f"{path}: cannot be written ({error.strerror}). Choose another place.") from error
+        raise _unwritable(path, error) from error
+
+
+def _unwritable(path: Path, error: OSError) -> Unwritable:
+    return Unwritable(f"{path}: cannot be written ({error.strerror}). Choose another place.")

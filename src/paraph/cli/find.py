@@ -1,5 +1,6 @@
 """`paraph find`."""
 
+import io
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -7,6 +8,7 @@ import typer
 
 import paraph
 from paraph.cli.common import AsJson, print_json, tell
+from paraph.files import guard_output, write_atomically
 
 if TYPE_CHECKING:
     import numpy as np
@@ -15,7 +17,8 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-RED = (40, 40, 220)  # as OpenCV orders colours
+RED = (220, 40, 40)
+SOFTWARE = "paraph find"
 
 
 @app.command()
@@ -61,16 +64,19 @@ def _write_pages(file: Path, detections: list[Detection], folder: Path) -> None:
 
     for page in read(file):
         if isinstance(page, Page) and (boxes := [each.box for each in detections if each.page == page.number]):
-            picture = cv2.cvtColor(page.gray, cv2.COLOR_GRAY2BGR)
+            picture = cv2.cvtColor(page.gray, cv2.COLOR_GRAY2RGB)
             for box in boxes:
                 cv2.rectangle(picture, box.scaled(1 / page.scale), RED, 1 + max(page.gray.shape) // 600)
             _write(folder / f"{file.stem}-page-{page.number}.png", picture)
 
 
 def _write(path: Path, picture: np.ndarray) -> None:
-    import cv2
+    from PIL import Image
+    from PIL.PngImagePlugin import PngInfo
 
-    from paraph.files import write_atomically
-
-    write_atomically(path, cv2.imencode(".png", picture)[1].tobytes())
+    guard_output(path, f"Software\0{SOFTWARE}")
+    notes, buffer = PngInfo(), io.BytesIO()
+    notes.add_text("Software", SOFTWARE)
+    Image.fromarray(picture).save(buffer, "png", pnginfo=notes, compress_level=1)
+    write_atomically(path, buffer.getvalue())
     tell(f"Wrote {path}")

@@ -10,6 +10,7 @@ import typer
 import paraph
 from paraph.cli.common import AsJson, MethodName, MethodOptions, PolicyName, parse_options, print_json, tell
 from paraph.errors import WrongCall
+from paraph.files import guard_output
 
 if TYPE_CHECKING:
     from paraph import Verdict
@@ -18,6 +19,7 @@ app = typer.Typer()
 
 EXIT_CODES = {"accept": 0, "review": 10, "reject": 11}
 COLOURS = {"accept": "green", "review": "yellow", "reject": "red"}
+REPORT_MARK = "<title>Paraph: |Software\0Matplotlib"
 Questioned = Annotated[Path, typer.Argument(metavar="FILE", help="A scan, photo, PDF or pen trace.")]
 Signer = Annotated[str | None, typer.Option(metavar="ID", help="A signer in the registry.")]
 
@@ -46,6 +48,9 @@ def verify(
     if context.args and _follows_ref(file):
         raise WrongCall("It is not clear which file is in question. Put it first: paraph verify FILE --ref PATH...")
     box, options = _region(region), parse_options(option)
+    references = [*(ref or []), *map(Path, context.args)]
+    if report:
+        guard_output(report, REPORT_MARK, [file, *references])
     verdict: Verdict
     if signer is not None:
         if method or options:
@@ -53,7 +58,7 @@ def verify(
         with paraph.Registry() as registry:
             verdict = registry.verify(file, signer, policy=policy, page=page, region=box)
     else:
-        known = paraph.Template.load(template) if template else [*(ref or []), *map(Path, context.args)]
+        known = paraph.Template.load(template) if template else references
         verdict = paraph.verify(file, known, policy, method=method, options=options, page=page, region=box)
     if report:
         verdict.save_report(report)
@@ -83,6 +88,8 @@ def enroll(
         template.save(output)
     for reason in template.reasons:
         tell(f"Note ({reason.code}): {reason.message}")
+    if template.calibration and (mode := template.mode_for()) not in template.calibration.scales:
+        tell(f"Note: the calibration is not for mode {mode}, so it is not used there. Calibrate on such signatures.")
     typer.echo(f"{signer or output}: {_references(len(template.references))}")
 
 

@@ -16,12 +16,17 @@ from paraph.files import PathLike, write_atomically
 from paraph.signature import Floats
 
 TICKS = np.array([0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.4])
+CREATOR = "Paraph DET curve"
 
 
-def save_det(path: PathLike, title: str, genuine: Floats, forged: Mapping[Kind, Floats]) -> None:
+def format_of(path: PathLike) -> str:
     ending = Path(path).suffix.lower()
     if ending not in (".png", ".svg", ".pdf"):
         raise WrongCall(f"{path}: the curve is a .png, .svg or .pdf file. Change the name's ending.")
+    return ending[1:]
+
+
+def save_det(path: PathLike, title: str, genuine: Floats, forged: Mapping[Kind, Floats]) -> None:
     figure = Figure((5.6, 5.6), dpi=130, layout="constrained")
     limits = ndtri([0.0007, 0.5])
     axes = figure.add_subplot(xlim=limits, ylim=limits, xlabel="Forgeries accepted (%)", ylabel="Genuine rejected (%)")
@@ -36,5 +41,5 @@ def save_det(path: PathLike, title: str, genuine: Floats, forged: Mapping[Kind, 
     if forged:
         axes.legend(loc="upper right")
     buffer = io.BytesIO()
-    figure.savefig(buffer, format=ending[1:])
+    figure.savefig(buffer, format=format_of(path), metadata={"Creator": CREATOR})
     write_atomically(path, buffer.getvalue())
