@@ -1,5 +1,6 @@
 """`paraph evaluate`, `calibrate` and `train`."""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -7,8 +8,12 @@ import typer
 
 import paraph
 from paraph.cli.common import AsJson, MethodName, MethodOptions, needs_extra, parse_options, print_json, progress, tell
+from paraph.errors import WrongCall
+from paraph.files import guard_output
 
 if TYPE_CHECKING:
+    from paraph import Calibration
+    from paraph.evaluation.calibrating import Check
     from paraph.evaluation.evaluating import Estimate, Summary
 
 app = typer.Typer()
@@ -16,6 +21,8 @@ app = typer.Typer()
 Split = Literal["all", "train", "test", "fit", "validation"]
 CORPUS_HELP = "A manifest.csv, a folder for each writer, or a public corpus as it is distributed."
 Corpora = Annotated[list[Path], typer.Argument(metavar="CORPUS...", help=CORPUS_HELP)]
+SCORES_MARK, CALIBRATION_MARK = r"\Awriter,draw,file,kind,score", r'\A{"format":\d+,"method":'
+MOST_NAMED = 20
 
 
 @app.command()
@@ -37,6 +44,15 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Measure error rates on a corpus."""
+    if scores:
+        guard_output(scores, SCORES_MARK)
+    if det:
+        from paraph.evaluation.det import CREATOR, format_of
+
+        format_of(det)
+        guard_output(det, CREATOR)
+    if scores and det and scores.resolve() == det.resolve():
+        raise WrongCall(f"{det}: the curve would replace the scores. Give each a name of its own.")
     evaluation = paraph.evaluate(
         corpus,
         method or "default",
@@ -50,8 +66,7 @@ def evaluate(
         seed=seed,
         progress=progress,
     )
-    for failure in evaluation.summary.failures:
-        tell(f"Left out {failure}")
+    _tell_census(evaluation.summary.corpus, evaluation.summary.found, evaluation.summary.failures)
     print_json(evaluation.to_dict()) if as_json else _print_summary(evaluation.summary)
     if scores:
         evaluation.save_scores(scores)
@@ -68,12 +83,18 @@ def calibrate(
     split: Annotated[Split, typer.Option(help="By default, all writers but those marked test.")] = "train",
 ) -> None:
     """Fit scores and thresholds to your own signatures, and say what they can support."""
-    from paraph.evaluation.calibrating import support_in_words
+    from paraph.evaluation.calibrating import Material
+    from paraph.methods.catalogue import choose
 
-    calibration = paraph.calibrate(corpora, method or "default", parse_options(option), split=split, progress=progress)
+    guard_output(output, CALIBRATION_MARK)
+    material = Material.of(corpora, choose(method or "default", parse_options(option)), split, progress)
+    for census in material.censuses:
+        _tell_census(census.loaded.name, census.found(), census.left_out(references=1))
+    calibration = material.calibration(progress=progress)
     calibration.save(output)
     typer.echo(f"Wrote {output}. Use it with `paraph enroll --calibration {output}`.")
-    typer.echo(support_in_words(calibration))
+    _print_support(calibration)
+    _print_check(material.check())
 
 
 @app.command()
@@ -87,11 +108,48 @@ def train(
     """Fine-tune the scan matcher on your own signatures, and calibrate it. Run it again to resume."""
     with needs_extra("train"):
         from paraph.training.scans.recipe import train_matcher
-    from paraph.evaluation.calibrating import support_in_words
 
+    guard_output(output.with_suffix(".json"), CALIBRATION_MARK)
     calibration = train_matcher(corpora, output, steps, from_scratch=from_scratch, seed=seed, progress=progress)
     typer.echo(f"Wrote {output} and its calibration. Use it with `--option weights={output}`.")
-    typer.echo(support_in_words(calibration))
+    _print_support(calibration)
+
+
+def _tell_census(corpus: str, found: Mapping[str, int], left_out: Sequence[str]) -> None:
+    tell(f"Found in {corpus}: {', '.join(f'{count} {what}' for what, count in found.items())}.")
+    for message in left_out[:MOST_NAMED]:
+        tell(f"Left out {message}")
+    if len(left_out) > MOST_NAMED:
+        tell(f"Left out {len(left_out) - MOST_NAMED} more. `paraph evaluate --json` names them all.")
+
+
+def _print_support(calibration: Calibration) -> None:
+    """What the data behind a calibration can show, and what is only extrapolated."""
+    scales = next(iter(calibration.scales.values()))
+    support, most = scales[0].support, scales[-1].references
+    typer.echo(f"It rests on {calibration.data}.")
+    typer.echo(f"It serves in mode {', '.join(calibration.scales)}, and in no other.")
+    # The rule of three: no error in n trials leaves a rate of up to 3/n likely.
+    typer.echo(
+        f"With {support} signatures in the smaller class, error rates under {min(1, 3 / support):.1%} are "
+        f"extrapolated. More than {most} references count as {most}."
+    )
+
+
+def _print_check(check: Check) -> None:
+    from paraph.evaluation.calibrating import MIN_WRITERS
+
+    if check.forged_writers < MIN_WRITERS:
+        cause = f"Forgeries of fewer than {MIN_WRITERS} writers are not used, so"
+        typer.echo(
+            f"{cause if check.forged_writers else 'Without forgeries'} it sets only the rate of wrong rejects; "
+            "that of wrong accepts stays borrowed."
+        )
+    typer.echo(f"\nOn writers held out in turn, with {check.references} references and the policy balanced:")
+    typer.echo(f"{'':20}{'accept':>8}{'review':>8}{'reject':>8}")
+    for name, outcomes in (("yours", check.own), ("shipped", check.shipped or {})):
+        for row, (kind, shares) in enumerate(outcomes.items()):
+            typer.echo(f"{'' if row else name:10}{kind:10}" + "".join(f"{share:8.1%}" for share in shares.values()))
 
 
 def _print_summary(summary: Summary) -> None:

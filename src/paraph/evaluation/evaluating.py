@@ -3,7 +3,7 @@
 import csv
 import io
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,9 +13,10 @@ from paraph.decision.calibration import Calibration
 from paraph.decision.policy import POLICIES, Decision
 from paraph.enrolment import scale_for
 from paraph.errors import WrongCall
+from paraph.evaluation.census import Census
 from paraph.evaluation.corpora import Corpus, Kind
 from paraph.evaluation.metrics import cllr, equal_error_rate
-from paraph.evaluation.trials import Described, Loaded, Progress, Trials, run_trials, silently
+from paraph.evaluation.trials import Described, Progress, Trials, run_trials, silently
 from paraph.files import PathLike, write_atomically
 from paraph.methods.catalogue import choose
 from paraph.methods.protocol import Method
@@ -63,7 +64,9 @@ class Summary:
     policies: dict[str, dict[Kind, dict[Decision, Estimate]]]
     """For each policy and kind of signature, the share that got each decision."""
     failures: Sequence[str] = ()
-    """The message for each file that was left out."""
+    """The message for each writer and file that was left out."""
+    found: dict[str, int] = field(default_factory=dict)
+    """The number of `writers`, and of usable files of each kind."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -127,12 +130,13 @@ def evaluate(
     split = split or ("test" if corpus.split("test").samples else "all")
     if calibration is not None and not isinstance(calibration, Calibration):
         calibration = Calibration.load(calibration)
-    loaded = Loaded.of(corpus.split(split), progress)
-    described = Described.of(loaded, method, Mode(mode), progress)
+    census = Census.of(corpus.split(split), Mode(mode), progress)
+    described = Described.of(census.loaded, method, Mode(mode), progress)
     draws = 1 if one_sitting else draws
     trials = run_trials(described, references, draws, sittings=one_sitting, seed=seed, progress=progress)
     evaluation = assess(described, trials, references, calibration)
-    return replace(evaluation, summary=replace(evaluation.summary, method=method.key, failures=loaded.failures))
+    summary = replace(evaluation.summary, method=method.key, failures=census.left_out(references), found=census.found())
+    return replace(evaluation, summary=summary)
 
 
 def assess(described: Described, trials: Trials, references: int, calibration: Calibration | None = None) -> Evaluation:

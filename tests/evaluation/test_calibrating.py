@@ -1,0 +1,78 @@
+"""Calibrating on a handful of writers."""
+
+import re
+from dataclasses import replace
+
+import pytest
+
+import paraph
+from paraph.evaluation.corpora import Corpus, Kind
+from paraph.synthesis import Writer, write_corpus
+
+
+@pytest.fixture(scope="module")
+def corpus(tmp_path_factory):
+    return Corpus.open(write_corpus(tmp_path_factory.mktemp("traces"), map(Writer, range(20)), 8, 4, traces=True))
+
+
+def part(corpus, writers):
+    return replace(corpus, samples=tuple(s for s in corpus.samples if int(s.writer) in writers))
+
+
+def shares(corpus, calibration=None, **options):
+    summary = paraph.evaluate(corpus, split="all", draws=3, calibration=calibration, **options).summary
+    return {
+        (kind, decision): share.value
+        for kind, decisions in summary.policies["balanced"].items()
+        for decision, share in decisions.items()
+    }
+
+
+@pytest.mark.parametrize(("first", "references"), [(0, 1), (4, 2), (8, 5)])
+def test_four_writers_do_about_as_well_as_the_shipped_calibration(corpus, first, references):
+    few = set(range(first, first + 4))
+    calibration = paraph.calibrate(part(corpus, few), split="all", draws=3)
+    others = part(corpus, set(range(20)) - few)
+    own, shipped = (shares(others, each, references=references) for each in (calibration, None))
+    assert own["genuine", "accept"] > shipped["genuine", "accept"] - 0.1
+    assert own["random", "reject"] > shipped["random", "reject"] - 0.02
+    for error in (("skilled", "accept"), ("genuine", "reject")):
+        assert own[error] < max(0.01, shipped[error]) + 0.02
+
+
+def test_forgers_who_do_better_than_ours_raise_the_threshold(corpus):
+    few = part(corpus, range(4))
+    # Forgeries that are really genuine are as good as forgeries get.
+    samples = [
+        replace(s, kind=Kind.SKILLED) if s.path.stem[-1] in "567" else s for s in few.samples if s.kind == "genuine"
+    ]
+    calibration = paraph.calibrate(replace(few, samples=tuple(samples)), split="all", draws=3)
+    others = part(corpus, range(8, 20))
+    accepted = [shares(others, each, references=3)["genuine", "accept"] for each in (calibration, None)]
+    assert accepted[0] < accepted[1] / 2
+
+
+def test_a_calibration_with_pressure_serves_poorer_traces(corpus, examples):
+    calibration = paraph.calibrate(part(corpus, range(4)), split="all", draws=2)
+    assert set(calibration.scales) == {"pressure", "time", "shape"}
+    template = paraph.enroll(examples / "traces/references", calibration=calibration)
+    own, shipped = (
+        paraph.verify(examples / "traces/genuine.json", known) for known in (template, examples / "traces/references")
+    )
+    assert own.mode == "time"
+    assert own.score != shipped.score
+
+
+@pytest.mark.parametrize("forged", [{"4"}, {"0", "1", "2"}, {"0", "1", "2", "3"}])
+def test_the_command_says_what_it_used_and_what_held_out_writers_show(command, corpus, tmp_path, forged):
+    samples = [s for s in part(corpus, range(5)).samples if s.kind == "genuine" or s.writer in forged]
+    rows = ["path,writer,kind", *(f"{s.path},{s.writer},{s.kind}" for s in samples), "lost.csv,9,genuine"]
+    (tmp_path / "manifest.csv").write_text("\n".join(rows))
+    result = command("calibrate", tmp_path, "--output", tmp_path / "own.json")
+    assert f"5 writers, 40 genuine, {4 * len(forged)} skilled" in result.stderr
+    assert "lost.csv" in result.stderr
+    enough = len(forged) == 4
+    assert f"40 genuine, {16 * enough} skilled" in result.stdout
+    assert ("stays borrowed" in result.stdout) is not enough
+    accepted = dict(re.findall(r"(yours|shipped) +genuine +([\d.]+)%", result.stdout))
+    assert float(accepted["yours"]) == pytest.approx(float(accepted["shipped"]), abs=15)
