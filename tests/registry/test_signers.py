@@ -43,6 +43,15 @@ def test_the_last_reference_stays(registry):
         registry.signers.retire(only.id)
 
 
+def test_a_reference_without_time_counts_again_when_it_is_needed(registry):
+    untimed, *timed = map(Writer(76, "latin").sign, range(4))
+    signer = registry.signers.enroll("ben", [paraph.Trace(untimed.x, untimed.y, stroke=untimed.stroke), *timed])
+    assert [reference.counts for reference in signer.references] == [False, True, True, True]
+    assert codes(signer) == ["untimed_reference"]
+    signer = registry.signers.retire(signer.references[-1].id)
+    assert [reference.counts for reference in signer.references] == [True] * 3
+
+
 def test_a_misfiled_reference_is_kept_aside_until_it_is_retired(registry):
     signer = registry.signers.enroll("ana", signed(BEN, 0))
     assert [reference.counts for reference in signer.references] == [True] * 5 + [False]

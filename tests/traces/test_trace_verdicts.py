@@ -114,6 +114,18 @@ def test_enrolment_sets_aside_copies_and_strangers(known):
     assert (len(template.references), codes(template)) == (5, ["duplicate_reference", "outlier_reference"])
 
 
+@pytest.mark.parametrize(("timed", "mode", "count"), [(2, "shape", 5), (3, "pressure", 3), (4, "pressure", 4)])
+def test_references_without_time_give_way_to_three_with_it(signer, known, timed, mode, count):
+    verdict = paraph.verify(signer.sign(6), [*known[:timed], *(each.reduced(Mode.SHAPE) for each in known[timed:])])
+    assert (verdict.mode, verdict.references, codes(verdict).count("untimed_reference")) == (mode, count, 5 - timed)
+
+
+def test_copies_and_strangers_with_time_push_out_no_reference(known):
+    untimed = [each.reduced(Mode.SHAPE) for each in known[1:]]
+    assert len(paraph.enroll([*untimed, *[known[0]] * 3]).references) == 5
+    assert codes(paraph.enroll([*untimed, *map(Writer(3).sign, range(3))])) == ["outlier_reference"] * 3
+
+
 @pytest.mark.parametrize(
     "shape", [lambda u: u + 0.02j * u * u, lambda u: np.exp(6j * u), lambda u: u + 1j * abs(u - 0.3)]
 )

@@ -93,4 +93,4 @@ class Guard(Method):
 
     @abstractmethod
     def doubts(self, signature: Any) -> list[Reason]:
-        """Why `signature` is too little to judge by: `too_simple`, `too_small`, or nothing."""
+        """Why `signature` cannot be judged: `too_simple`, `too_small`, `stray_points` or `implausible_timing`."""

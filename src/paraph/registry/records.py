@@ -62,7 +62,7 @@ class StoredReference(Result):
     name: str
     mode: str
     counts: bool
-    """False while it is left out as a copy or as someone else's."""
+    """False while it is left out as a copy, as someone else's, or for having no time."""
     added: str
     added_by: str
 
