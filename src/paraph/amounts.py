@@ -36,6 +36,8 @@ def amount_of(amount: Amount) -> Decimal:
     raise WrongCall(f"{amount!r:.40} is no amount. Give a sum that is not negative, such as 1234.50.")
 
 
-def may_be_one(first: str, second: str) -> bool:
-    """Whether two texts with a comma between them also read as one sum: 90 and 000.00, or 90 and 50."""
-    return bool(_WITH_COMMA.fullmatch(f"{first},{second}"))
+def as_one(first: str, second: str) -> Decimal | None:
+    """The sum that two texts make with a comma between them, if they make one: 90 and 000.00, or 90 and 50."""
+    if not _WITH_COMMA.fullmatch(text := f"{first},{second}") or len(text) > MAX_DIGITS:
+        return None
+    return amount_of(text if re.search(r",\d\d(?!\d)", text) else first + second)

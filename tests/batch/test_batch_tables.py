@@ -96,19 +96,22 @@ def test_a_file_listed_twice_is_a_replay_in_every_run(name, batch, table, folder
         ("amount,note", "1000,50 €", True),
         ("amount,", "90,500.00", True),
         ("amount,id,note", "90,000,7", True),
-        ("amount,id", "90,500", False),
+        ("amount,id", "90,500", True),
+        ("amount,fee", "250,10", False),
         ("amount,note", "90.00,500.00", False),
         ("amount,note", "90,1042", False),
-        ("amount,note", '"90,000.00",500', False),
+        ("amount,note", '"900.00",500', False),
         ("amount;note", "90;500.00", False),
     ],
 )
-def test_an_amount_that_may_be_cut_at_its_comma_is_an_error(batch, folder, columns, cells, cut):
-    text = "file,references,{}\ngenuine.png,ana.paraph,{}\n".replace(",", columns[len("amount")])
-    (folder / "items.csv").write_text(text.format(columns, cells), "utf-8")
-    (row,) = batch(folder / "items.csv")
-    assert (row["decision"], row["error"]) == ((None, "wrong_call") if cut else ("accept", None))
-    assert ("cut at its comma" in row["message"]) == cut
+def test_an_amount_that_may_be_cut_at_its_comma_gets_round_no_limit(batch, folder, registry, columns, cells, cut):
+    registry.mandates.set("0042", paraph.Mandate(["ana"], review_above=1000))
+    for whose, name in ("account", "0042"), ("signer", "ana"), ("signer", "ben"), ("references", "ana.paraph"):
+        text = f"file,{whose},{{}}\ngenuine.png,{name},{{}}\n".replace(",", columns[len("amount")])
+        (folder / "items.csv").write_text(text.format(columns, cells), "utf-8")
+        (row,) = batch(folder / "items.csv")
+        refused = cut and name in ("0042", "ana")
+        assert (row["error"], "cut at its comma" in row["message"]) == ("wrong_call" if refused else None, refused)
 
 
 def test_references_need_no_registry(batch, table, home):

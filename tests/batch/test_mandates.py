@@ -200,6 +200,8 @@ def test_no_row_gets_round_a_mandate(registry, table, folder, batch):
         (["0042", "0043", 90_000], "conflict"),
         (["", "0042", 90_000, "ana.paraph"], "wrong_call"),
         (["ana", "", "1000.01"], "wrong_call"),
+        (["", "ana", 5000], "wrong_call"),
+        (["ana", "ana", 5000], "wrong_call"),
         (["ana", "", "90,000"], "wrong_call"),
         (["ana", "", 1000], "ana"),
         (["ana"], "ana"),

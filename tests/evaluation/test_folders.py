@@ -71,6 +71,11 @@ def test_doubtful_folders_are_refused_with_the_cause(patterns, cause, tmp_path):
         paraph.evaluate(tmp_path)
 
 
+def test_writers_numbered_apart_for_training_and_testing_are_different_people(tmp_path):
+    arranged(tmp_path, "train{serial}/1.txt", "test{serial}/1.txt")
+    assert len(Corpus.open(tmp_path).writers()) == 18
+
+
 def test_what_was_found_and_left_out_is_told(command, examples, tmp_path):
     write_corpus(tmp_path, map(Writer, range(3)), 4, 2, traces=True).rename(tmp_path / "list.txt")
     next((tmp_path / "2").glob("genuine*")).unlink()

@@ -55,15 +55,26 @@ class Holders:
         return self._on_disk(item.references)
 
     def check_amount(self, item: Item, known: Known) -> None:
-        """Without an account, a signer may not pass an amount that one of their mandates does not leave to them."""
-        if item.account or item.references or known.mandate or item.amount == "":
+        """Refuses a row whose amount could get round a limit in a mandate."""
+        if item.references or item.amount == "":
             return
-        for account, limit in self.registry.mandates.limits(known.name).items():
-            if not isinstance(item.amount, Decimal) or item.amount > limit:
-                raise WrongCall(
-                    f"The row names no account, and {known.name} alone signs only up to {limit:f} for {account}. "
-                    "Name its account, in a column called account."
-                )
+        if known.mandate:
+            limits = [limit for limit in (known.mandate.two_above, known.mandate.review_above) if limit is not None]
+        else:
+            alone = self.registry.mandates.limits(known.name)
+            limits = list(alone.values())
+            for account, limit in alone.items():
+                if not isinstance(item.amount, Decimal) or item.amount > limit:
+                    raise WrongCall(
+                        f"The row names no account with a mandate, and {known.name} alone signs only up to {limit:f} "
+                        f"for {account}. Name its account, in a column called account."
+                    )
+        amount, uncut = item.amount, item.uncut_amount
+        if uncut and isinstance(amount, Decimal) and any(amount <= limit < uncut for limit in limits):
+            raise WrongCall(
+                f"The amount may be {amount:f}, or {uncut:f} cut at its comma, and a mandate's rule depends on it. "
+                "Write it with a decimal point and no comma, as 1234.00."
+            )
 
     def keep(self, templates: dict[str, bytes]) -> None:
         self._made |= templates

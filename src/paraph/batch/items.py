@@ -10,7 +10,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import BinaryIO
 
-from paraph.amounts import amount_of, may_be_one
+from paraph.amounts import amount_of, as_one
 from paraph.errors import ParaphError, Unreadable, WrongCall, naming
 from paraph.reading import read_bytes
 from paraph.reading.tables import Cells, read_table
@@ -36,6 +36,8 @@ class Item:
     policy: str = ""
     amount: Decimal | str = ""
     """Text, if there is none or it cannot be read. Only a mandate minds that."""
+    uncut_amount: Decimal | None = None
+    """The amount with the next cell, if the two may be one sum that lacks its quotes."""
     sequence: str = ""
     paper: str = ""
     """What names the paper item wherever its file lies, if anything does."""
@@ -94,6 +96,7 @@ class Table:
                 references=_located(folder, references) if references else None,
                 policy=row.get("policy", ""),
                 amount=amount,
+                uncut_amount=_uncut_amount(row),
                 error=WrongCall(f"Row {number} {fault}") if fault else None,
             )
         self.notes = notes
@@ -104,19 +107,12 @@ def _fault(row: Cells) -> str | None:
         return "names no file. Fill it in."
     if not any(map(row.get, WHOSE)) or (row.get("signer") and row.get("references")):
         return "must say whose signature it is: by a signer or by references, not both."
-    if whole := _cut_amount(row):
-        return (
-            f"may have the amount {row['amount']}, or {whole} cut at its comma. "
-            "Write it with a decimal point and no comma, as 1234.00."
-        )
     return None
 
 
-def _cut_amount(row: Cells) -> str | None:
-    """The amount with the next cell, if the two may be one sum that lacks its quotes."""
+def _uncut_amount(row: Cells) -> Decimal | None:
     column, rest = row.after_comma.get("amount", ("", ""))
-    own = column in row and rest.isdecimal() and int(rest[:3])  # a plain number is at home as an id or an account
-    return f"{row['amount']},{rest}" if rest and not own and may_be_one(row["amount"], rest) else None
+    return as_one(row["amount"], rest) if rest and column not in WHOSE else None
 
 
 def with_repeats(items: Iterable[Item]) -> Iterator[Item]:

@@ -23,7 +23,7 @@ _GENUINE = _word(r"(?:un|no[nt])[-_ ]?forged|genuines?|originals?|org|references
 _FORGED = re.compile("(?i:forg(?:ed|ery|eries))|" + _word(r"forge?|skilled|fakes?|impost[eo]rs?").pattern)
 _SIMPLE = _word("simple")
 _NEUTRAL = _word(
-    r"signatures?|full|train(?:ing)?|test(?:ing)?|validation"
+    r"signatures?|full|(?:train(?:ing)?|test(?:ing)?|validation)(?![-_ ]?\d)"
     r"|(?:day|session|sitting|visit)[-_ ]?\d+|(?:19|20)\d\d-\d\d-\d\d"
 )
 _G, _F = _word("g"), _word("f")
