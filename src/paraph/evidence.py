@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Any, Self
 
 import numpy as np
@@ -11,6 +12,7 @@ from paraph.extraction import Found
 from paraph.ink.drawing import as_scan
 from paraph.ink.tilt import askew, tilt
 from paraph.ink.views import turned
+from paraph.methods.elastic.axes import Way, flattening, likely_ways
 from paraph.methods.modes import in_mode
 from paraph.methods.protocol import Method
 from paraph.methods.scan_matcher import may_be_upside_down, tilt_of
@@ -23,6 +25,8 @@ RECOGNISED = 2.0
 """A turned or mirrored signature is taken for the upright one when it is this signer's by this log10 ratio."""
 WORTH_SAYING = 5
 """Degrees of a turn."""
+STRETCHED = 1.5
+"""Proportions this many times the references' may be the device's doing: 1% of genuine traces differ by more."""
 
 
 class Questioned:
@@ -101,20 +105,48 @@ class Evidence:
         return replace(evidence, correction=_turned_by(degrees) if abs(degrees) > WORTH_SAYING else None)
 
     def _other_ways_up(self, signature: Scan | Trace) -> Iterator[tuple[Scan | Trace, Reason]]:
-        if isinstance(signature, Trace):  # tablets count y upward and browsers downward, and a table does not say
-            mirrored = Trace(signature.x, -signature.y, signature.t, signature.pressure, signature.stroke)
-            yield mirrored, Reason("mirrored", "The trace's y axis was reversed to match the references.")
+        if isinstance(signature, Scan):
+            for turns in self._likely_turns():
+                yield Scan(np.ascontiguousarray(np.rot90(signature.ink, turns))), _turned_by(90 * turns)
             return
-        usual = _elongation(as_scan(self.enrolment.signatures[0]).ink)
+        # Tablets count y upward and browsers downward, a phone may be held any way, and a table does not say.
+        if self.enrolment.mode is Mode.SCAN:
+            ways = [Way(0, mirrored=True), *(Way(*way) for way in product(self._likely_turns(), (False, True)))]
+        else:
+            guard = self.template.guard(self.enrolment.mode)
+            ways = likely_ways(self.questioned.description(guard), guard.descriptions)
+        for way in ways:
+            yield way.laid(signature), _laid(way)
+
+    def _likely_turns(self) -> list[int]:
+        """Quarter turns of the picture."""
         guard = self.template.guard(Mode.SCAN)
-        for turns in (2, 1, 3) if may_be_upside_down(guard.enrolled, self.questioned.description(guard)) else (1, 3):
-            ink = np.rot90(signature.ink, turns)
-            if abs(_elongation(ink) - usual) < 0.7:
-                yield Scan(np.ascontiguousarray(ink)), _turned_by(90 * turns)
+        usual, ink = _elongation(as_scan(guard.signatures[0]).ink), as_scan(self.questioned.signature(Mode.SCAN)).ink
+        turns = (2, 1, 3) if may_be_upside_down(guard.enrolled, self.questioned.description(guard)) else (1, 3)
+        return [each for each in turns if abs(_elongation(np.rot90(ink, each)) - usual) < 0.7]
+
+    def in_proportion(self) -> Evidence | None:
+        """Of a trace given the references' proportions, if its own are far from them."""
+        trace = self.questioned.found.signature
+        if self.enrolment.mode is Mode.SCAN or not isinstance(trace, Trace):
+            return None
+        guard = self.template.guard(self.enrolment.mode)
+        factor = flattening(self.questioned.description(guard), guard.descriptions)
+        if 1 / STRETCHED < factor < STRETCHED:
+            return None
+        stretched = Trace(trace.x, factor * trace.y, trace.t, trace.pressure, trace.stroke)
+        return self.of(self.questioned.showing(stretched), self.template)
 
 
-def _turned_by(degrees: float) -> Reason:
-    return Reason("turned", f"The picture was turned by {degrees:.0f}° to stand as the references do.")
+def _turned_by(degrees: float, what: str = "picture") -> Reason:
+    return Reason("turned", f"The {what} was turned by {degrees:.0f}° to stand as the references do.")
+
+
+def _laid(way: Way) -> Reason:
+    if not way.mirrored:
+        return _turned_by(90 * way.turns, "trace")
+    change = {0: "y axis was reversed", 2: "x axis was reversed"}.get(way.turns, "axes were swapped")
+    return Reason("mirrored", f"The trace's {change} to match the references.")
 
 
 def _elongation(ink: np.ndarray) -> float:

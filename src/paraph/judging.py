@@ -23,6 +23,10 @@ NEEDS_A_PERSON = {
 }
 """Reasons that send a signature to review, whatever its score."""
 UNCONFIRMED = Reason("unconfirmed", "This method would accept it, but the default, which errs less, would not.")
+STRETCHED = Reason(
+    "stretched",
+    "It would match the references if it had their proportions. Check that the device gives x and y in the same unit.",
+)
 FEW_REFERENCES = 3
 
 
@@ -33,11 +37,16 @@ def judge(evidence: Evidence, policy: Policy) -> Verdict:
         decision = Decision.REVIEW
         reasons.sort(key=lambda reason: reason.code not in NEEDS_A_PERSON)
     else:
-        decision = enrolment.scale.thresholds(policy, evidence.tries).decide(evidence.score)
+        thresholds = enrolment.scale.thresholds(policy, evidence.tries)
+        decision = thresholds.decide(evidence.score)
         reasons.insert(0, _strength(decision, evidence.score, enrolment.scale))
         if decision is Decision.ACCEPT and not _seconded(evidence, policy):
             decision = Decision.REVIEW
             reasons[0] = UNCONFIRMED
+        # Never accepted, since proportions are among the things that forgers get wrong.
+        if decision is Decision.REJECT and (other := evidence.in_proportion()) and other.score > thresholds.accept:
+            decision = Decision.REVIEW
+            reasons[0] = STRETCHED
     return Verdict(
         decision=decision,
         score=evidence.score,

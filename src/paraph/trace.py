@@ -27,6 +27,11 @@ USUAL_LIFT = 0.09
 """Seconds in the air, where the clock starts anew with each stroke. It is the median of SVC2004 Task 1."""
 COARSEST_TICK = 0.04
 """Where most points share a stamp, a clock that ticks more rarely than this, in seconds, shows no rhythm."""
+DOT = 0.03
+"""A stroke is a dot if it spans less than this share of the largest stroke."""
+STRAY_PAUSE, STRAY_REACH = 1.0, 0.2
+"""A dot at either end is stray if it is this many seconds from the rest, or this share of the extent outside it.
+Three genuine signatures in all of SVC2004 Task 1 and SigComp2009 have such a dot."""
 _TAP = "the pen only tapped the pad. Ask for the signature again."
 
 
@@ -53,7 +58,7 @@ class Trace:
 
         A channel that never changes is absent. Repeated and backward time stamps are mended. A new stroke begins
         where `stroke` changes, after hover (points of no pressure, which are dropped), or else at gaps in time or,
-        without time, in the path.
+        without time, in the path. Stray taps before and after the signature are dropped.
         """
         channels = _checked({"x": x, "y": y, "t": t, "pressure": pressure, "stroke": stroke})
         if "pressure" in channels and _hovers(touching := channels["pressure"] > 0, channels.get("stroke")):
@@ -68,10 +73,17 @@ class Trace:
         numbers[1:] = np.cumsum(lifts)
         if numbers[-1] == len(numbers) - 1:
             raise NoSignature(_TAP)
-        force = channels.get("pressure")
+        kept = _without_taps(channels["x"], channels["y"], times, lifts)
+        force = channels["pressure"][kept] if "pressure" in channels else None
         if force is not None and not _varies(force[force > 0]):  # a mouse presses 0.5, and 0 as it lets go
             force = None
-        vars(self).update(x=channels["x"], y=channels["y"], t=times, pressure=force, stroke=numbers)
+        vars(self).update(
+            x=channels["x"][kept],
+            y=channels["y"][kept],
+            t=None if times is None else times[kept] - times[kept.start],
+            pressure=force,
+            stroke=numbers[kept] - numbers[kept.start],
+        )
 
     def __repr__(self) -> str:
         return f"Trace(points={len(self.x)}, strokes={self.stroke[-1] + 1}, mode={self.mode})"
@@ -147,6 +159,27 @@ def refuse_tap(x: Floats, y: Floats) -> None:
     extent = max(x.max() - x.min(), y.max() - y.min())
     if extent < 1 / MAX_VALUE or (extent <= TAP_COUNTS and not (x % 1).any() and not (y % 1).any()):
         raise NoSignature(_TAP)
+
+
+def _without_taps(x: Floats, y: Floats, times: Floats | None, lifts: Flags) -> slice:
+    """The points that are the signature's, without a try of the pen before it or a tap on a button after it."""
+    starts = np.append(0, np.flatnonzero(lifts) + 1)
+    places, edges = np.array([x, y]), [*starts, len(x)]
+    low, high = np.minimum.reduceat(places, starts, axis=1), np.maximum.reduceat(places, starts, axis=1)
+    sizes = (high - low).max(axis=0)
+    first, last = np.flatnonzero(sizes >= DOT * sizes.max())[[0, -1]]
+    left, right = low[:, first : last + 1].min(axis=1), high[:, first : last + 1].max(axis=1)
+
+    def belongs(dot: int, lift: int) -> bool:
+        outside = max(*(left - high[:, dot]), *(low[:, dot] - right))
+        pause = 0 if times is None else times[lift] - times[lift - 1]
+        return pause < STRAY_PAUSE and outside < STRAY_REACH * max(right - left)
+
+    while first > 0 and belongs(first - 1, edges[first]):
+        first -= 1
+    while last + 1 < len(starts) and belongs(last + 1, edges[last + 1]):
+        last += 1
+    return slice(edges[first], edges[last + 1])
 
 
 def _seconds(stamps: Floats, lifts: Flags) -> Floats | None:

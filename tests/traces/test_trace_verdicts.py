@@ -72,10 +72,64 @@ def test_rate_and_bad_stamps_do_not_change_the_verdict(signer, enrolled, rate, j
         assert paraph.verify(other, enrolled).decision == decision
 
 
-def test_a_reversed_y_axis_is_noticed_and_hides_no_replay(signer, known, enrolled):
-    fresh, replay = (paraph.verify(changed(trace, y=-trace.y), enrolled) for trace in (signer.sign(6), known[0]))
-    assert (fresh.decision, replay.decision) == ("accept", "review")
-    assert "mirrored" in codes(fresh)
+@pytest.mark.parametrize("mode", [Mode.SHAPE, Mode.PRESSURE])
+@pytest.mark.parametrize(
+    ("x", "y", "code", "words"),
+    [
+        (1, -1j, "mirrored", "y axis"),
+        (-1, 1j, "mirrored", "x axis"),
+        (1j, 1, "mirrored", "swapped"),
+        (-1j, -1, "mirrored", "swapped"),
+        (1j, -1, "turned", "by 90°"),
+        (-1, -1j, "turned", "by 180°"),
+        (-1j, 1, "turned", "by 270°"),
+    ],
+)
+def test_other_axes_are_noticed_and_hide_no_forgery_or_replay(signer, known, enrolled, mode, x, y, code, words):
+    def verdict(trace):
+        points = x * trace.x + y * trace.y
+        return paraph.verify(changed(trace, x=points.real, y=points.imag).reduced(mode), enrolled)
+
+    fresh, *others = map(verdict, (signer.sign(6), known[0], signer.forge(3), Writer(3).sign(0)))
+    assert fresh.score == pytest.approx(paraph.verify(signer.sign(6).reduced(mode), enrolled).score, abs=0.01)
+    assert words in fresh.reasons[codes(fresh).index(code)].message
+    assert [each.decision for each in others] == ["review", "reject", "reject"]
+
+
+@pytest.mark.parametrize("turns", [1, 2, 3])
+def test_a_turned_trace_is_set_upright_among_scans(signer, known, turns):
+    scans = paraph.enroll([scan(trace, seed) for seed, trace in enumerate(known)])
+    upright, other = (paraph.verify(turned(signer.sign(6), n * np.pi / 2), scans) for n in (0, turns))
+    assert other.score == pytest.approx(upright.score, abs=0.1)
+    assert {"turned", "trace_drawn"} <= set(codes(other))
+
+
+def tapped(trace, reach, pause, before=False):
+    """With a dot, `reach` widths to the right of its middle and `pause` seconds away."""
+    x, t = trace.x.mean() + reach * np.ptp(trace.x), -pause if before else trace.t[-1] + pause
+    dot = {"x": x, "y": trace.y.mean(), "t": t + np.arange(3) / 200, "pressure": trace.pressure.max(), "stroke": -1}
+    at = [0 if before else len(trace.x)] * 3
+    return Trace(**{name: np.insert(values, at, dot[name]) for name, values in trace.arrays().items()})
+
+
+@pytest.mark.parametrize("before", [False, True])
+@pytest.mark.parametrize(("reach", "pause"), [(0, 1.5), (1, 0.3), (5, 4)])
+def test_stray_taps_change_nothing(signer, known, enrolled, reach, pause, before):
+    trace, *references = (tapped(each, reach, pause, before) for each in (signer.sign(6), *known))
+    scores = [paraph.verify(*pair).score for pair in ((trace, enrolled), (signer.sign(6), references))]
+    assert scores == pytest.approx([paraph.verify(signer.sign(6), enrolled).score] * 2, abs=0.01)
+
+
+def test_a_dot_near_in_time_and_place_is_the_signature_s(signer):
+    assert len(tapped(signer.sign(6), 0.5, 0.3).x) == len(signer.sign(6).x) + 3
+
+
+@pytest.mark.parametrize("factor", [1 / 5, 5])
+def test_axes_in_different_units_go_to_review_and_excuse_no_forgery(signer, enrolled, factor):
+    traces = signer.sign(6), signer.forge(3), Writer(3).sign(0)
+    own, *others = (paraph.verify(changed(trace, y=factor * trace.y), enrolled) for trace in traces)
+    assert (own.decision, codes(own)[0]) == ("review", "stretched")
+    assert [each.decision for each in others] == ["reject", "reject"]
 
 
 REPLAYS = {
