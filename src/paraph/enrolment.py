@@ -56,7 +56,21 @@ class Enrolment[M: Method]:
 
 def scale_for(matcher: Method, mode: Mode, references: int, calibration: Calibration | None = None) -> Scale | None:
     """The user's own calibration if it was made for this very matcher and mode, or else the one that ships."""
-    if calibration and calibration.fits(matcher.key, matcher.version) and mode in calibration.scales:
+    if calibration and covers(calibration, matcher, mode):
         return calibration.scale(mode, references)
     shipped = matcher.calibration
     return shipped.scale(mode, references) if shipped and shipped.version == matcher.version else None
+
+
+def covers(calibration: Calibration | None, method: Method, mode: Mode) -> bool:
+    if calibration is None or mode not in calibration.scales:
+        return False
+    matcher = method.for_mode(mode)
+    return calibration.fits(matcher.key, matcher.version)
+
+
+def calibrated_mode(calibration: Calibration | None, method: Method, mode: Mode) -> Mode:
+    """Pressure adds little, so it is given up for the sake of the user's own error rates. Time is worth too much."""
+    if mode is Mode.PRESSURE and not covers(calibration, method, mode) and covers(calibration, method, Mode.TIME):
+        return Mode.TIME
+    return mode

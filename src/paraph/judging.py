@@ -4,6 +4,7 @@ import numpy as np
 
 from paraph.decision.calibration import Scale
 from paraph.decision.policy import Decision, Policy
+from paraph.enrolment import covers
 from paraph.evidence import Evidence
 from paraph.methods.default import Default
 from paraph.results import Reason, Verdict
@@ -64,7 +65,7 @@ def judge(evidence: Evidence, policy: Policy) -> Verdict:
 def _seconded(evidence: Evidence, policy: Policy) -> bool:
     """A weak method's error rates travel badly, so unless they are the user's own it accepts only with the default."""
     template = evidence.template
-    if isinstance(template.method, Default) or template.calibration:
+    if isinstance(template.method, Default) or covers(template.calibration, template.method, evidence.enrolment.mode):
         return True
     guard = template.guard(evidence.enrolment.mode)
     measures = np.asarray(guard.matcher.compare(guard.enrolled, evidence.questioned.description(guard)))

@@ -6,7 +6,7 @@ from typing import Any, BinaryIO, Self, cast
 
 from paraph import __version__, template_file
 from paraph.decision.calibration import Calibration
-from paraph.enrolment import Enrolment, Reference
+from paraph.enrolment import Enrolment, Reference, calibrated_mode
 from paraph.errors import WrongCall, naming
 from paraph.files import PathLike, write_atomically
 from paraph.methods.catalogue import choose
@@ -49,7 +49,8 @@ class Template:
         """A trace is compared with the traces, if there are any. Otherwise everything is compared as scans."""
         modes = [reference.signature.mode for reference in self.references]
         modes = [mode for mode in modes if mode is not Mode.SCAN] or modes
-        return shared_mode(self.method, [*modes, questioned.mode] if questioned else modes)
+        mode = shared_mode(self.method, [*modes, questioned.mode] if questioned else modes)
+        return calibrated_mode(self.calibration, self.method, mode)
 
     def enrolment(self, mode: Mode) -> Enrolment[Method]:
         """The references as this template's method sees them."""

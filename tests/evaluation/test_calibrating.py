@@ -7,6 +7,7 @@ import pytest
 
 import paraph
 from paraph.evaluation.corpora import Corpus, Kind
+from paraph.signature import Mode
 from paraph.synthesis import Writer, write_corpus
 
 
@@ -61,6 +62,21 @@ def test_a_calibration_with_pressure_serves_poorer_traces(corpus, examples):
     )
     assert own.mode == "time"
     assert own.score != shipped.score
+
+
+def only(calibration, mode):
+    return replace(calibration, scales={mode: calibration.scales[mode]})
+
+
+def test_a_calibration_without_pressure_serves_traces_with_it(corpus):
+    few = part(corpus, range(4))
+    calibration = only(paraph.calibrate(few, split="all", draws=2), Mode.TIME)
+    trace, *known = map(Writer(76, "latin").sign, range(4))
+    template = paraph.Template.load(paraph.enroll(known, calibration=calibration).to_bytes())
+    pressed, timed = (paraph.verify(each, template) for each in (trace, trace.reduced(Mode.TIME)))
+    assert (pressed.mode, pressed.score) == ("time", timed.score)
+    assert timed.score != paraph.verify(trace.reduced(Mode.TIME), known).score
+    assert paraph.evaluate(few, split="all", draws=1, calibration=calibration).summary.mode == "time"
 
 
 @pytest.mark.parametrize("forged", [{"4"}, {"0", "1", "2"}, {"0", "1", "2", "3"}])

@@ -2,6 +2,7 @@
 
 import json
 import math
+from dataclasses import replace
 from functools import cache
 from typing import get_args
 
@@ -14,6 +15,7 @@ from paraph.crops import signature_of
 from paraph.decision.voting import Rule
 from paraph.experiments.shipping import families
 from paraph.methods.catalogue import BUILT_IN, choose
+from paraph.methods.protocol import shipped_calibration
 from paraph.synthesis import Writer, scan
 
 PUBLISHED = [name for name in BUILT_IN if name not in ("default", "dtw")]
@@ -211,3 +213,12 @@ def test_a_weak_method_accepts_nothing_that_the_default_would_not():
     assert verdict("trace", "dtw").decision == "accept"
     result = paraph.verify(drawn_out, enrolled("trace"), method="dtw")
     assert (result.decision, result.reasons[0].code) == ("review", "unconfirmed")
+
+    def calibrated(calibration, method):
+        template = paraph.enroll(enrolled("trace").references, method, calibration=calibration)
+        return paraph.verify(drawn_out, template, method="dtw").decision
+
+    own = shipped_calibration("dtw")
+    assert calibrated(own, "dtw") == "accept"
+    assert calibrated(replace(own, scales={"shape": own.scales["shape"]}), "dtw") == "review"
+    assert calibrated(shipped_calibration("default-trace"), "default") == "review"

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from paraph.decision.calibration import Calibration
 from paraph.decision.policy import POLICIES, Decision
-from paraph.enrolment import scale_for
+from paraph.enrolment import calibrated_mode, scale_for
 from paraph.errors import WrongCall
 from paraph.evaluation.census import Census
 from paraph.evaluation.corpora import Corpus, Kind
@@ -130,8 +130,9 @@ def evaluate(
     split = split or ("test" if corpus.split("test").samples else "all")
     if calibration is not None and not isinstance(calibration, Calibration):
         calibration = Calibration.load(calibration)
-    census = Census.of(corpus.split(split), Mode(mode), progress)
-    described = Described.of(census.loaded, method, Mode(mode), progress)
+    mode = calibrated_mode(calibration, method, Mode(mode))
+    census = Census.of(corpus.split(split), mode, progress)
+    described = Described.of(census.loaded, method, mode, progress)
     draws = 1 if one_sitting else draws
     trials = run_trials(described, references, draws, sittings=one_sitting, seed=seed, progress=progress)
     evaluation = assess(described, trials, references, calibration)
