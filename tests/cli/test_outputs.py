@@ -3,6 +3,7 @@
 import shutil
 
 import pytest
+from matplotlib.figure import Figure
 
 from paraph.synthesis import Writer, write_corpus
 
@@ -17,6 +18,7 @@ def desk(examples, tmp_path):
     (folder / "link.png").symlink_to("genuine.png")
     for name in ("cheque-1.png", "cheque-page-1.png"):
         shutil.copy(folder / "forged.png", folder / name)
+    Figure().savefig(folder / "plot.png")
     return folder
 
 
@@ -30,6 +32,7 @@ def contents(folder):
         (f"{VERIFY} genuine.png", "also an input"),
         (f"{VERIFY} link.png", "also an input"),
         (f"{VERIFY} forged.png", "exists"),
+        (f"{VERIFY} plot.png", "exists"),
         (f"{VERIFY} references/report.png", "read as a signature"),
         (f"{EVALUATE} --scores corpus/manifest.csv", "exists"),
         (f"{EVALUATE} --scores corpus", "a folder"),

@@ -19,7 +19,7 @@ app = typer.Typer()
 
 EXIT_CODES = {"accept": 0, "review": 10, "reject": 11}
 COLOURS = {"accept": "green", "review": "yellow", "reject": "red"}
-REPORT_MARK = "<title>Paraph: |Software\0Matplotlib"
+REPORT_MARK = "<title>Paraph: |Software\0Paraph report"
 Questioned = Annotated[Path, typer.Argument(metavar="FILE", help="A scan, photo, PDF or pen trace.")]
 Signer = Annotated[str | None, typer.Option(metavar="ID", help="A signer in the registry.")]
 

@@ -87,7 +87,7 @@ def _picture(panels: list[Panel]) -> bytes:
     for part, (_, draw) in zip(parts[:, 0], panels, strict=True):
         draw(part)
     buffer = io.BytesIO()
-    figure.savefig(buffer, format="png", pil_kwargs={"compress_level": 3})
+    figure.savefig(buffer, format="png", metadata={"Software": "Paraph report"}, pil_kwargs={"compress_level": 3})
     return buffer.getvalue()
 
 
