@@ -45,7 +45,7 @@ def find(document: Source) -> list[Detection]:
             with suppress(NoSignature):
                 detections += [
                     Detection(page.number, survey.as_given(spot.box).scaled(page.scale), round(spot.confidence, 3))
-                    for spot in spots(survey, least_kinship)
+                    for spot in spots(survey, kinship_among)
                 ]
     return detections
 
@@ -89,7 +89,7 @@ def rejoined(finds: Iterable[Found], likeness: Callable[[Found], float]) -> Iter
 def _signatures(page: Page, window: Box) -> list[Found]:
     """At least one, or `NoSignature`."""
     survey = Survey.of(cut(page.gray, window))
-    places = spots(survey, least_kinship)
+    places = spots(survey, kinship_among)
     alone = len(places) == 1 and survey.gray.size == page.gray.size and page.number == 1
 
     @cache  # two parts share their whole
@@ -108,6 +108,6 @@ def _signatures(page: Page, window: Box) -> list[Found]:
     return signatures
 
 
-def least_kinship(scans: Sequence[Scan]) -> float:
+def kinship_among(scans: Sequence[Scan]) -> float:
     enrolment = Enrolment(ScanMatcher(), Mode.SCAN, [Reference("", scan) for scan in scans])
-    return float(np.nanmedian(enrolment.kinship(range(len(scans))), axis=1).min())
+    return float(np.nanquantile(enrolment.kinship(range(len(scans))), 0.25))

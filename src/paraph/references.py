@@ -7,7 +7,7 @@ from pathlib import Path
 
 from paraph.enrolment import Reference
 from paraph.errors import NoSignature, TooLarge, WrongCall, naming
-from paraph.extraction import Found, extract, least_kinship, rejoined
+from paraph.extraction import Found, extract, kinship_among, rejoined
 from paraph.ink.drawing import as_scan
 from paraph.reading import Source, files_in, name_of
 from paraph.template_file import MAX_REFERENCES
@@ -42,7 +42,7 @@ def gather(references: References) -> list[list[Reference]]:
 
 
 def _kinship(first: Found, second: Found) -> float:
-    return least_kinship([as_scan(first.signature), as_scan(second.signature)])
+    return kinship_among([as_scan(first.signature), as_scan(second.signature)])
 
 
 def _labelled(label: str, finds: list[Found]) -> list[Reference]:

@@ -72,3 +72,40 @@ def test_what_a_shadow_leaves_light_is_no_sheet_on_a_desk(across, genuine):
     paper[-60:] = 130
     [detection] = paraph.find(paper.astype(np.uint8))
     assert detection.box[2:] == pytest.approx(genuine.shape[::-1], abs=12)
+
+
+def notepaper(ink, rows=1500, columns=1100):
+    """With the signature near its top, and its corners."""
+    ink, paper = zoomed(ink, 380 / ink.shape[1]), np.full((rows, columns), 245, np.uint8)
+    paper[150 : 150 + len(ink), 150:530] = 245 - 0.6 * ink
+    return paper, np.array([[150, 150, 530, 150 + len(ink)]], np.float32)
+
+
+@pytest.mark.parametrize("tone", [20, 70])
+def test_a_dark_desk_does_not_make_the_paper_a_negative(tone, genuine, template):
+    paper, box = notepaper(genuine, 1000)
+    photo, matrix = laid(paper, tone, 3)
+    for picture in photo, 255 - photo:
+        assert corners(picture) == pytest.approx(moved(box, matrix), abs=20)
+    assert paraph.verify(photo, template).score == pytest.approx(paraph.verify(paper, template).score, abs=1)
+
+
+@pytest.mark.parametrize("dimmest", [0.3, 0.5])
+def test_the_dim_part_of_a_sheet_is_not_taken_for_the_desk(dimmest, genuine, template):
+    paper, box = notepaper(genuine, 1000)
+    photo, matrix = laid(paper, 175, 0)
+    light = np.interp(np.arange(photo.shape[1]), [400, 1600], [dimmest, 1])
+    photo = (photo * light).astype(np.uint8)
+    assert sheet_in(photo).outline.box[2:] == pytest.approx(paper.shape[::-1], rel=0.1)
+    assert corners(photo) == pytest.approx(moved(box, matrix), abs=20)
+
+
+@pytest.mark.parametrize("degrees", [-6, 8])
+def test_a_grainy_desk_in_the_pictures_corners_is_no_writing(degrees, genuine):
+    paper, box = notepaper(genuine)
+    paper[20::50] = np.minimum(paper[20::50], 170)
+    desk = cv2.resize(np.random.default_rng(0).integers(40, 110, (150, 40), np.uint8), (1150, 1550))
+    matrix = np.vstack([cv2.getRotationMatrix2D((550, 750), degrees, 1), [0, 0, 1]])
+    matrix[:2, 2] += 25
+    photo = cv2.warpAffine(paper, matrix[:2], desk.shape[::-1], desk, borderMode=cv2.BORDER_TRANSPARENT)
+    assert corners(photo) == pytest.approx(moved(box, matrix), abs=25)

@@ -154,3 +154,8 @@ def test_a_name_of_two_like_words_is_whole_to_its_signers_other_signatures():
             assert candidate.score == pytest.approx(whole.evidence.identity, abs=0.5)
     word = 255 - np.pad(ink(SIGNER), 20)
     assert [reason.code for reason in paraph.enroll([word, parted[0]]).reasons] == ["duplicate_reference"]
+
+
+def test_three_signatures_close_in_a_row_on_a_desk_are_not_one():
+    paper, corners = bare_paper([ink(SIGNER, n) for n in range(3)], [(0, 0), (455, 5), (910, 0)])
+    assert found(np.pad(paper, 200, constant_values=90)) == pytest.approx(corners + 200, abs=12)

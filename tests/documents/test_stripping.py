@@ -87,6 +87,19 @@ def test_print_is_taken_off_and_crossing_strokes_stay(printed, genuine, template
     assert paraph.verify(signed(genuine, printed), template).decision == "accept"
 
 
+@pytest.mark.parametrize("degrees", [-6, -3, 2, 7])
+@pytest.mark.parametrize("tone", [110, 190])
+def test_ruling_that_lies_askew_is_taken_off(tone, degrees):
+    def ruled(paper):
+        for y in range(-150, 450, 75):
+            cv2.line(paper, (0, y), (640, y + round(640 * np.tan(np.radians(degrees)))), tone, 1, cv2.LINE_AA)
+
+    for seed in range(6):
+        ink = signature_of(scan(Writer(seed).sign(0), seed)).ink
+        [clean], [found] = extract(signed(ink)), extract(signed(ink, ruled))
+        assert 0.85 < np.prod(found.box[2:]) / np.prod(clean.box[2:]) < 1.1, seed  # a flourish may follow a line
+
+
 @pytest.mark.parametrize("printed", MARKS)
 def test_a_place_that_was_left_empty_is_no_signature(printed, genuine):
     with pytest.raises(NoSignature):

@@ -7,6 +7,7 @@ import numpy as np
 
 from paraph.errors import NoSignature
 from paraph.ink.boxes import Spot, cut, grown, surroundings, within
+from paraph.ink.desk import Outline
 from paraph.ink.lifting import lift
 from paraph.ink.paper import is_light_on_dark
 from paraph.ink.skew import cut_level, skew
@@ -85,5 +86,7 @@ def _run_on(box: Box, marks: np.ndarray, belongs: np.ndarray, columns: int) -> B
     return box._replace(x=start, width=end - start) if letters.any() or out_of_sight else None
 
 
-def dark_on_light(gray: Pixels) -> Pixels:
-    return cv2.bitwise_not(gray) if np.median(gray[::8, ::8]) < 128 and is_light_on_dark(gray) else gray
+def dark_on_light(gray: Pixels, sheet: Outline | None = None) -> Pixels:
+    """Only the middle of a `sheet` is asked: on a dark desk, its light edges would pass for the ink."""
+    paper = cut(gray, grown(sheet.box, -sheet.box.width // 6, -sheet.box.height // 6)) if sheet else gray
+    return cv2.bitwise_not(gray) if np.median(paper[::8, ::8]) < 128 and is_light_on_dark(paper) else gray

@@ -21,6 +21,10 @@ INSET = 2
 """How far the paper's edge may be off, in pixels of the picture at `SIDE`."""
 DESK = 0.8
 """Surroundings of less than this share of the sheet's lightness are no paper, whatever their grain."""
+STEP = 12
+"""In tone, across a paper's edge. Where only the light falls off, it is less."""
+SHARP = 0.9
+"""With such a step along less of its rim, a patch may be only the lit part of the paper."""
 STRAY_PRINT = 0.1
 """With more print than this around it, for each mark on it, it is a panel of a page and no sheet."""
 
@@ -69,6 +73,13 @@ class Sheet(NamedTuple):
         return cv2.bitwise_or(gray, desk, desk)
 
 
+class Patch(NamedTuple):
+    rim: np.ndarray
+    area: float
+    square: float
+    sharp: float
+
+
 def sheet_in(gray: Pixels) -> Sheet | None:
     """The rectangle that differs in tone from its surroundings and holds nearly all the print, if there is one."""
     step = max(gray.shape) // 40 + 1
@@ -77,39 +88,42 @@ def sheet_in(gray: Pixels) -> Sheet | None:
     zoom = SIDE / max(gray.shape)
     medium = zoomed(gray, 4 * zoom)
     small = zoomed(medium, 1 / 4)
-    if (patch := max(_rectangles(small), key=lambda each: each[0], default=(0, None))[1]) is None:
+    patch = max(_rectangles(small), key=lambda each: each.area * (each.square * each.sharp) ** 4, default=None)
+    if patch is None:
         return None
-    middle, sides, degrees = cv2.minAreaRect(patch)
+    middle, sides, degrees = cv2.minAreaRect(patch.rim)
     quarters = round(degrees / 90)
     size = np.roll(sides, quarters) + 2
     corner = np.add(middle, 0.5) - size / 2
     outline = Outline(Box(*np.rint(np.array([*corner, *size]) / zoom).astype(int).tolist()), degrees - 90 * quarters)
-    if _lies_on_a_desk(small, hull := cv2.convexHull(patch)):
-        return Sheet(outline, ((hull[:, 0] - middle) * (1 - 2 * INSET / min(sides)) + middle + 0.5) / zoom)
+    paper = cv2.fillConvexPoly(np.zeros_like(small), cv2.convexHull(patch.rim), 255)
+    inner = cv2.erode(paper, np.ones((2 * INSET + 1,) * 2, np.uint8), borderValue=0)
+    if patch.sharp > SHARP and inner.any() and _lies_on_a_desk(small, paper):
+        return Sheet(outline, (cv2.convexHull(cv2.findNonZero(inner)).reshape(-1, 2) + 0.5) / zoom)
     dark = darkness(medium, 7)
     on_it = outline.holds(np.argwhere(dark > max(20, int(dark.max()) // 2))[:, ::-1] / (4 * zoom))
     return Sheet(outline) if np.sum(~on_it) < STRAY_PRINT * np.sum(on_it) else None
 
 
-def _lies_on_a_desk(gray: Pixels, hull: np.ndarray) -> bool:
+def _lies_on_a_desk(gray: Pixels, paper: Pixels) -> bool:
     """Whether it is darker on at least three sides. What a shadow leaves light reaches the picture's edges."""
-    paper = cv2.fillConvexPoly(np.zeros_like(gray), hull, 255)
     reached = sum(side.any() for side in (paper[0], paper[-1], paper[:, 0], paper[:, -1]))
     return bool(reached <= 1 and cv2.mean(gray, ~paper)[0] < DESK * cv2.mean(gray, paper)[0])
 
 
-def _rectangles(gray: Pixels) -> Iterator[tuple[float, np.ndarray]]:
-    """Patches lighter or darker than some tone, each with how large and how square it is."""
-    square = np.ones((5, 5), np.uint8)
-    paper = cv2.morphologyEx(gray, cv2.MORPH_CLOSE, square)
+def _rectangles(gray: Pixels) -> Iterator[Patch]:
+    """Patches that are lighter or darker than some tone or, for uneven light, that have no step in theirs."""
+    wide, narrow = np.ones((5, 5), np.uint8), np.ones((3, 3), np.uint8)
+    paper = cv2.morphologyEx(gray, cv2.MORPH_CLOSE, wide)
+    steps = cv2.morphologyEx(paper, cv2.MORPH_GRADIENT, narrow)
     tones = np.unique(np.percentile(paper[::3, ::3], np.arange(4, 95, 6)).round())
-    for tone in ((tones[1:] + tones[:-1]) / 2).tolist():
-        lighter = cv2.compare(paper, tone, cv2.CMP_GT)
-        for mask in lighter, ~lighter:
-            mask = cv2.morphologyEx(mask, cv2.MORPH_OPEN, square)
-            for patch in cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
-                area = cv2.contourArea(patch)
-                if area >= SMALLEST * gray.size and np.all(cv2.boundingRect(patch)[2:] < np.array(gray.shape[::-1])):
-                    rectangle = cv2.minAreaRect(patch)
-                    if (filled := area / (rectangle[1][0] * rectangle[1][1])) > SQUARE:
-                        yield filled**2 * area, patch
+    lighter = [cv2.compare(paper, tone, cv2.CMP_GT) for tone in ((tones[1:] + tones[:-1]) / 2).tolist()]
+    even = [cv2.compare(steps, share * STEP, cv2.CMP_LT) for share in (0.6, 1, 2, 3)]
+    sharp = np.minimum(cv2.dilate(steps, narrow, borderValue=255) / STEP, 1)
+    for mask in *lighter, *map(cv2.bitwise_not, lighter), *even:
+        mask = cv2.morphologyEx(mask, cv2.MORPH_OPEN, wide)
+        for rim in cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]:
+            area = -cv2.contourArea(rim, oriented=True)  # a hole's is negative
+            large = area >= SMALLEST * gray.size and np.all(cv2.boundingRect(rim)[2:] < np.array(gray.shape[::-1]))
+            if large and (square := area / np.prod(cv2.minAreaRect(rim)[1])) > SQUARE:
+                yield Patch(rim, area, square, sharp[rim[:, 0, 1], rim[:, 0, 0]].mean())

@@ -15,13 +15,17 @@ from paraph.ink.layout import layout
 from paraph.ink.lifting import lift
 from paraph.ink.locating import locate
 from paraph.ink.parting import Kinship, Writing, parted
+from paraph.ink.rules import is_ruled
 from paraph.ink.survey import SURELY_A_DOCUMENT, Survey
-from paraph.ink.triage import Kind, chances
+from paraph.ink.triage import COLUMNS, Kind, chances
+from paraph.ink.views import marks, zoomed
 from paraph.signature import Box, Floats, Pixels
 
 UNSIGNED = "no signature was found on it. If it is signed, give the page and the region."
 PLAIN_ENOUGH, SURELY_PLAIN = 0.5, 0.95
 """Between these, a crop may hold a typed name, and counts as plain only if it is handwritten."""
+ACROSS = 0.99
+"""Ink that spans this share of a crop's width, and not of its height, may hold ruling that a glance has missed."""
 PERHAPS_A_DOCUMENT = 0.3
 SURE = 0.58
 """A less sure box may be a printed caption, and counts only if it is handwritten."""
@@ -38,10 +42,10 @@ def spots(survey: Survey, kinship: Kinship) -> list[Spot]:
             return several
         if _is_bare(gray, box, plain):
             return [spot]
-    gray = dark_on_light(gray)
+    gray = dark_on_light(gray, sheet and sheet.outline)
     paper, place = (sheet.cleared(gray), sheet.outline) if sheet else (gray, Outline(Box(0, 0, *gray.shape[::-1])))
-    writing = Writing(paper, marks := layout(paper, place), place)
-    close = not on_a_desk and document < PERHAPS_A_DOCUMENT and not is_small(Box(*cv2.boundingRect(marks)), marks)
+    writing = Writing(paper, written := layout(paper, place), place)
+    close = not on_a_desk and document < PERHAPS_A_DOCUMENT and not is_small(Box(*cv2.boundingRect(written)), written)
     # Without a layout to read, the detector misses a lone signature or cuts it short.
     if found := writing.repeated(kinship) or (not close and writing.alone()):
         return found
@@ -61,6 +65,9 @@ def spots(survey: Survey, kinship: Kinship) -> list[Spot]:
 
 def _is_bare(gray: Pixels, box: Box, plain: float) -> bool:
     """Whether the box holds handwriting with nothing but paper around it: at a glance, or by what stripping keeps."""
+    across = box.width / gray.shape[1] > ACROSS > box.height / gray.shape[0]
+    if across and is_ruled(marks(zoomed(gray, COLUMNS / max(gray.shape)))):
+        return False
     if is_small(box, gray):
         near = cut(gray, surroundings(box))
         if (plain := chances(near)[Kind.PLAIN]) < PLAIN_ENOUGH:

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from paraph.ink.desk import Outline
-from paraph.ink.views import darkness, joined_to, zoomed
+from paraph.ink.views import darkness, zoomed
 from paraph.signature import Pixels
 
 SIDE = 384
@@ -16,6 +16,12 @@ FAINT = 0.8
 """Of the darkness that best parts ink from paper: fine strokes lie just below that."""
 RIM = 0.05
 """The share of the sheet's longer side in which its edges lie, and the desk where perspective lets it in."""
+ALONG_THE_EDGE = 0.15
+"""The grain of a desk runs along this share of the sheet's longer side, where a signature only touches it."""
+NEAR = 7
+"""Marks within this many pixels count together, so that a name keeps its letters and dots."""
+THIN = 3
+"""What stands alone and is no thicker is dust, or a piece of a line."""
 
 
 def layout(gray: Pixels, sheet: Outline) -> Pixels:
@@ -25,7 +31,7 @@ def layout(gray: Pixels, sheet: Outline) -> Pixels:
     dark = darkness(sheet.scaled(zoom).cut(small))
     dark = cv2.transpose(_unruled(cv2.transpose(_unruled(dark))))
     least = FAINT * cv2.threshold(dark, 0, 1, cv2.THRESH_OTSU)[0]
-    return _without_rim(cv2.threshold(dark, least, 1, cv2.THRESH_BINARY)[1])
+    return _writing(cv2.threshold(dark, least, 1, cv2.THRESH_BINARY)[1])
 
 
 def _unruled(dark: Pixels) -> Pixels:
@@ -35,8 +41,11 @@ def _unruled(dark: Pixels) -> Pixels:
     return cv2.min(dark, cv2.morphologyEx(rest, cv2.MORPH_CLOSE, np.ones((7, 1), np.uint8)))  # strokes cross them
 
 
-def _without_rim(marks: Pixels) -> Pixels:
+def _writing(marks: Pixels) -> Pixels:
+    """The marks, less dust, the sheet's edges and the desk."""
+    count, labels, boxes, _ = cv2.connectedComponentsWithStats(cv2.dilate(marks, np.ones((NEAR, NEAR), np.uint8)))
     down, across = (int(min(RIM * SIDE, side / 8)) for side in marks.shape)
-    inner = np.zeros(marks.shape, bool)
-    inner[down : len(marks) - down, across : marks.shape[1] - across] = True
-    return marks * joined_to(inner, cv2.dilate(marks, np.ones((7, 7), np.uint8)))  # a name keeps its letters
+    inside = np.bincount(labels[down : len(marks) - down, across : marks.shape[1] - across].ravel(), minlength=count)
+    at_edge = np.bincount(np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]]), minlength=count)
+    kept = (inside > 0) & (at_edge < ALONG_THE_EDGE * SIDE) & (boxes[:, 2:4].min(axis=1) >= NEAR + THIN)
+    return marks * kept.take(labels)

@@ -3,6 +3,7 @@
 So the gaps decide. One that a signature could hold parts only what looks like the same signature again and again.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -19,10 +20,10 @@ from paraph.ink.boxes import Spot, box_of, cut, grown, surroundings
 from paraph.ink.close_ups import close_up
 from paraph.ink.desk import Outline
 from paraph.ink.quality import doubts
-from paraph.signature import Box, Pixels, Scan
+from paraph.signature import Box, Floats, Pixels, Scan
 
 type Kinship = Callable[[Sequence[Scan]], float]
-"""The log10 likelihood ratio that they are one person's signature, repeated; of the least alike among them."""
+"""The log10 likelihood ratio that they are one person's signature, repeated; the lower quartile of their pairs'."""
 
 
 class Alike(NamedTuple):
@@ -35,11 +36,11 @@ class Alike(NamedTuple):
 
 # Gaps are in heights of the writing.
 DOWN, ACROSS = 0.1, 0.5
-"""A picture without such a gap is not parted at all, so most crops pay for one look."""
-TWINS = Alike(0.6, 4)
-PAIRS = {0.15: TWINS, 0.3: TWINS, 0.5: TWINS, 0.7: TWINS, 1: Alike(0.5, 3), 1.6: Alike(0.3, 2), 2.5: Alike(0, 1)}
+"""A crop without such a gap is not parted at all, so most pay for one look."""
+TWINS = Alike(0.75, 3)
+PAIRS = {0.15: TWINS, 0.3: TWINS, 0.5: TWINS, 0.7: TWINS, 1: Alike(0.72, 2.5), 1.6: Alike(0.6, 2), 2.5: Alike(0, 1)}
 """The gaps across that are tried, narrowest first, and how alike two parts must be at each."""
-SEVERAL = Alike(0.3, 1)
+SEVERAL = Alike(0.55, 1)
 """At any gap: a name may have two like words, but hardly three."""
 WIDE = 0.6, 2.5
 """Hardly any one signature holds such a gap, down or across."""
@@ -66,12 +67,9 @@ class Writing:
         self._marks, self._zoom = marks, zoom
         # If the cache referred to self, each page would stay in memory until the collector came by.
         self._signature = cache(lambda box: _signature(gray, place, box.scaled(zoom)))
-        self._has_gaps = len(blocks(marks, DOWN, ACROSS)) > 1
 
     def repeated(self, kinship: Kinship) -> list[Spot]:
         """One person's signature again and again, and nothing else."""
-        if not self._has_gaps:
-            return []
         for boxes, gaps in groupby(PAIRS, lambda gap: blocks(self._marks, DOWN, gap)):  # many give the same boxes
             if len(boxes) < 2:
                 break
@@ -85,7 +83,7 @@ class Writing:
 
     def far_apart(self) -> list[Spot]:
         """Anyone's signatures on bare paper."""
-        return self._signatures(blocks(self._marks, *WIDE), plain=True) if self._has_gaps else []
+        return self._signatures(blocks(self._marks, *WIDE), plain=True)
 
     def alone(self) -> list[Spot]:
         """One signature, if all the ink is one row and stripping leaves it as large as it was."""
@@ -120,6 +118,8 @@ class Writing:
 def parted(gray: Pixels, spot: Spot, kinship: Kinship) -> list[Spot]:
     """The signatures in what was lifted as one, if they are several."""
     assert spot.scan
+    if len(blocks(spot.scan.ink, DOWN, ACROSS)) < 2:
+        return []
     writing = Writing(gray, spot.scan.ink, Outline(spot.box))
     return writing.repeated(kinship) or writing.far_apart()
 
@@ -145,9 +145,17 @@ def _one_steep_line(marks: Pixels, boxes: Sequence[Box]) -> bool:
 
 
 def _resemblance(marks: Pixels, boxes: Sequence[Box]) -> float:
-    small = [cv2.resize(cut(marks, box).astype(np.float32), (24, 12), interpolation=cv2.INTER_AREA) for box in boxes]
-    pairs = combinations((cv2.GaussianBlur(each, (3, 3), 0) for each in small), 2)
+    pairs = combinations((_thumbnail(cut(marks, box)) for box in boxes), 2)
     return float(np.median([cv2.matchTemplate(*pair, cv2.TM_CCOEFF_NORMED) for pair in pairs]))
+
+
+def _thumbnail(ink: Pixels) -> Floats:
+    """Framed by the ink's spread and not by its box, which one flourish or crumb would move."""
+    m = cv2.moments(ink)
+    x, y, across, down = np.divide([m["m10"], m["m01"], m["mu20"], m["mu02"]], m["m00"]).tolist()
+    size = [int(4.4 * math.sqrt(spread + 1)) for spread in (across, down)]
+    framed = cv2.getRectSubPix(np.pad(ink, 1), size, (x + 1, y + 1), patchType=cv2.CV_32F)
+    return np.sqrt(cv2.GaussianBlur(cv2.resize(framed, (20, 10), interpolation=cv2.INTER_AREA), (3, 3), 0))
 
 
 def _signature(gray: Pixels, place: Outline, box: Box) -> Spot:
