@@ -27,6 +27,10 @@ USUAL_LIFT = 0.09
 """Seconds in the air, where the clock starts anew with each stroke. It is the median of SVC2004 Task 1."""
 COARSEST_TICK = 0.04
 """Where most points share a stamp, a clock that ticks more rarely than this, in seconds, shows no rhythm."""
+FEWEST_MILLISECONDS = 1000
+"""Stamps that rise by 1 are a clock of 1 kHz only if there are this many. Hardly a signature is written faster."""
+UNFELT = 0.05
+"""Pressure that is 0 on more than this share of the ink is absent. On SigComp2009, it then begins to do harm."""
 DOT = 0.03
 """A stroke is a dot if it spans less than this share of the largest stroke."""
 STRAY_PAUSE, STRAY_REACH = 1.0, 0.2
@@ -56,12 +60,13 @@ class Trace:
     ) -> None:
         """Check and clean one value for each point in each channel. Any units will do.
 
-        A channel that never changes is absent. Repeated and backward time stamps are mended. A new stroke begins
-        where `stroke` changes, after hover (points of no pressure, which are dropped), or else at gaps in time or,
-        without time, in the path. Stray taps before and after the signature are dropped.
+        A channel that never changes is absent, as is pressure that is often 0. Repeated and backward time stamps are
+        mended. With `stroke`, every point is ink. Without it, a new stroke begins after hover (points of no pressure,
+        which are dropped), or else at gaps in time or, without time, in the path. Stray taps before and after the
+        signature are dropped.
         """
         channels = _checked({"x": x, "y": y, "t": t, "pressure": pressure, "stroke": stroke})
-        if "pressure" in channels and _hovers(touching := channels["pressure"] > 0, channels.get("stroke")):
+        if stroke is None and "pressure" in channels and _varies(touching := channels["pressure"] > 0):
             channels = parted(channels, touching, np.cumsum(~touching))
         refuse_tap(channels["x"], channels["y"])
         numbers = np.zeros(len(channels["x"]), np.int64)
@@ -74,14 +79,11 @@ class Trace:
         if numbers[-1] == len(numbers) - 1:
             raise NoSignature(_TAP)
         kept = _without_taps(channels["x"], channels["y"], times, lifts)
-        force = channels["pressure"][kept] if "pressure" in channels else None
-        if force is not None and not _varies(force[force > 0]):  # a mouse presses 0.5, and 0 as it lets go
-            force = None
         vars(self).update(
             x=channels["x"][kept],
             y=channels["y"][kept],
             t=None if times is None else times[kept] - times[kept.start],
-            pressure=force,
+            pressure=_felt(channels["pressure"][kept], numbers[kept]) if "pressure" in channels else None,
             stroke=numbers[kept] - numbers[kept.start],
         )
 
@@ -138,18 +140,14 @@ def _checked(given: dict[str, ArrayLike | None]) -> Channels:
     return channels
 
 
-def _varies(values: Floats | None) -> bool:
+def _varies(values: Floats | Flags | None) -> bool:
     return values is not None and bool((values != values[:1]).any())
 
 
-def _hovers(touching: Flags, stroke: Floats | None) -> bool:
-    """Where strokes are marked, a lone point without pressure is only the pen landing or letting go."""
-    if touching.all():
-        return False
-    if stroke is None:
-        return bool(touching.any())
-    lasting = touching[1:][(stroke[1:] == stroke[:-1]) & (touching[1:] == touching[:-1])]
-    return bool(lasting.any() and not lasting.all())
+def _felt(pressure: Floats, stroke: NDArray[np.int64]) -> Floats | None:
+    """At a stroke's ends, 0 is only the pen landing or letting go. A mouse presses 0.5 between them."""
+    unfelt = np.count_nonzero(pressure[1:-1][stroke[:-2] == stroke[2:]] <= 0)
+    return pressure if _varies(pressure[pressure > 0]) and unfelt <= UNFELT * len(pressure) else None
 
 
 def refuse_tap(x: Floats, y: Floats) -> None:
@@ -186,8 +184,8 @@ def _seconds(stamps: Floats, lifts: Flags) -> Floats | None:
     """Time from 0 that always rises, or None if the stamps say nothing about it."""
     times = stamps - stamps[0]
     given = times[1:] - times[:-1]
-    if (given == 1).all():
-        return None  # a count of the samples
+    if (given == 1).all() and stamps[0] <= MAX_POINTS and (lifts.any() or len(stamps) < FEWEST_MILLISECONDS):
+        return None  # a count of the samples: a clock would run on during a lift
     rises = np.count_nonzero(given > 0)
     if 20 * rises < len(given) or rises < 2 * np.count_nonzero(given < 0):
         return None  # one stamp for each stroke or second; or no clock at all, such as the time since the last point

@@ -65,11 +65,21 @@ def test_strokes_come_from_numbers_or_hover_or_silence():
     assert Trace(X + 500 * halves, Y).stroke.tolist() == halves.tolist()
 
 
-def test_marked_strokes_lose_their_hover_and_keep_their_ends():
-    halves = np.repeat([0, 1], 20)
-    assert len(Trace(X, Y, T, np.where(X < 15, 0, X), halves).x) == 35
-    assert len(Trace(X, Y, T, np.where(np.isin(X, [57, 60]), 0, X), halves).x) == 40
-    assert len(Trace(X, Y, T, np.isin(X, [0, 60]) / 2, halves).x) == 40  # a screen that reports only the landing
+@pytest.mark.parametrize(
+    ("unfelt", "mode"), [(X < 60, "time"), (X % 30 < 9, "time"), (np.isin(X, [0, 30, 57, 60, 117]), "pressure")]
+)
+def test_marked_strokes_are_all_ink_and_pressure_that_is_often_0_is_absent(unfelt, mode):
+    trace = Trace(X, Y, T, np.where(unfelt, 0, X), np.repeat([0, 1], 20))
+    assert (len(trace.x), trace.stroke[-1], trace.mode) == (40, 1, mode)
+
+
+@pytest.mark.parametrize(
+    ("first", "points", "strokes", "mode"),
+    [(0, 1500, 1, "time"), (1.7e12, 600, 2, "time"), (0, 600, 1, "shape"), (1, 1500, 2, "shape")],
+)
+def test_stamps_that_rise_by_1_are_milliseconds_or_a_count(first, points, strokes, mode):
+    n = np.arange(points)
+    assert Trace(n, 90 * np.sin(n / 50), first + n, stroke=n * strokes // points).mode == mode
 
 
 @pytest.mark.parametrize(

@@ -21,6 +21,12 @@ def as_json(columns):
     return json.dumps([dict(zip(columns, row, strict=True)) for row in rows]).encode()
 
 
+def as_pad(columns):
+    points = json.loads(as_json({name: values for name, values in columns.items() if name != "stroke"}))
+    strokes = np.split(np.array(points), np.flatnonzero(np.diff(columns["stroke"])) + 1)
+    return json.dumps([{"points": stroke.tolist()} for stroke in strokes]).encode()
+
+
 def codes(verdict):
     return [reason.code for reason in verdict.reasons]
 
@@ -32,6 +38,7 @@ class Saved:
         trace = at_rate(trace, 100, pixels=900)
         self.stroke, self.time = trace.stroke, np.rint(trace.t * 1000).astype(int)
         self.clean = {"x": trace.x.astype(int) + 40, "y": trace.y.astype(int) + 40, "time": self.time}
+        self.row = np.arange(len(self.time))
         self.first = np.diff(self.stroke, prepend=-1) != 0
         self.last = np.roll(self.first, -1)
         self._starts = np.repeat(np.flatnonzero(self.first), 3)
@@ -52,6 +59,15 @@ class Saved:
     def marked(self, marker):
         ends = np.flatnonzero(self.last) + 1
         return {name: np.insert(values.astype(object), ends, marker) for name, values in self.clean.items()}
+
+    def filled(self):
+        time = np.union1d(self.time, np.arange(0, self.time[-1], 10))
+        places = {axis: np.interp(time, self.time, self.clean[axis]) for axis in "xy"}
+        stroke = self.stroke[np.searchsorted(self.time, time)]
+        before = self.stroke[np.searchsorted(self.time, time, "right") - 1]
+        kept = np.isin(time, self.time) | (stroke != before)
+        columns = places | {"time": time, "stroke": stroke, "pressure": (stroke == before) * 1}
+        return {name: values[kept] for name, values in columns.items()}
 
     def dated(self, pattern):
         start = datetime(2026, 1, 31, 9, 59, 59)
@@ -74,6 +90,9 @@ FORMS = {
     **{f"marker {marker!r}": lambda s, m=marker: s.marked(m) for marker in (-1, 0, 65535, "", "NaN")},
     **{name: lambda s, n=name: s.hovering | {n: s.touching} for name in ("buttons", "sw", "NormalPressure", "isDown")},
     "hover in numbered strokes": lambda s: s.hovering | {"pressure": s.touching, "stroke": s.with_air(s.stroke, 0)},
+    "hover that fills each lift": lambda s: s.filled(),
+    "buttons and numbered strokes": lambda s: s.hovering | {"buttons": s.touching, "stroke": s.with_air(s.stroke, 0)},
+    "buttons and a light hand": lambda s: s.hovering | {"buttons": s.touching, "p": s.with_air(s.row // 20 % 2, 0)},
     "pen_up": lambda s: s.hovering | {"pen_up": s.touching == 0},
     "pen in words": lambda s: s.hovering | {"pen": np.where(s.touching, "down", "up")},
     "always down": lambda s: s.clean | {"buttons": np.ones_like(s.time), "type": ["pen"] * len(s.time)},
@@ -84,6 +103,13 @@ FORMS = {
     "Android's codes": lambda s: s.hovering | {"eventType": s.events(0, 2, 1, 7)},
     "Android's names": lambda s: (
         s.hovering | {"action": s.events("ACTION_DOWN", "ACTION_MOVE", "ACTION_UP", "ACTION_HOVER_MOVE")}
+    ),
+    "other codes": lambda s: s.clean | {"EventType": np.where(s.first, 1, np.where(s.last, 3, 2))},
+    "numbered events": lambda s: s.clean | {"event": s.row},
+    "the DOM's button": lambda s: s.clean | {"button": np.where(s.first, 0, -1)},
+    "a tilt of 0 or 1": lambda s: s.clean | {"tiltX": s.row // 20 % 2},
+    "a date beside the clock": lambda s: (
+        {"datetime": s.dated("%d/%m/%Y %H:%M")["time"], "x": s.clean["x"], "y": s.clean["y"], "elapsed": s.time}
     ),
     "ISO 8601": lambda s: s.dated("%Y-%m-%dT%H:%M:%S.%f+01:00"),
     "time of day": lambda s: s.dated("%H:%M:%S.%f"),
@@ -98,6 +124,52 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 def test_every_form_scores_as_the_clean_one(saved, enrolled, clean_score, form, encode):
     assert paraph.verify(encode(FORMS[form](saved)), enrolled).score == pytest.approx(clean_score, abs=0.02)
+
+
+EXTRAS = {
+    "no pressure half of the time": lambda s: {"pressure": np.sin(s.row / 9).clip(0)},
+    "none in the first stroke": lambda s: {"pressure": (s.stroke > 0) * s.row},
+    "none around each lift": lambda s: {"pressure": (np.convolve(s.first, np.ones(12), "same") == 0) * s.row},
+    "a flag": lambda s: {"flag": s.row % 7 == 0},
+    "a height": lambda s: {"z": s.row % 5},
+    "unknown events": lambda s: {"event": np.where(s.row % 9, "sample", "sync")},
+    "the pen's number": lambda s: {"pen": s.row * 0},
+    "the barrel's button": lambda s: {"buttons": (s.row > len(s.row) - 20) * 1},
+    "the DOM's button": lambda s: {"button": np.where(s.row % 20, -1, 0)},
+}
+
+
+@pytest.mark.parametrize("encode", [as_table, as_json, as_pad])
+@pytest.mark.parametrize("extra", EXTRAS)
+def test_no_other_column_takes_ink_from_marked_strokes(saved, enrolled, clean_score, extra, encode):
+    data = encode(saved.clean | {"stroke": saved.stroke} | EXTRAS[extra](saved))
+    assert paraph.verify(data, enrolled).score == pytest.approx(clean_score)
+
+
+def test_a_template_keeps_the_ink_of_a_light_hand(known):
+    light = [Trace(t.x, t.y, t.t, np.where(np.arange(len(t.x)) % 90 < 3, 0, t.pressure), t.stroke) for t in known]
+    loaded = paraph.Template.load(paraph.enroll(light).to_bytes())
+    assert [len(each.signature.x) for each in loaded.references] == [len(trace.x) for trace in known]
+
+
+def test_a_title_may_be_json(saved, enrolled, clean_score):
+    titled = b'{"device": "pad"}\n' + as_table(saved.clean)
+    assert paraph.verify(titled, enrolled).score == pytest.approx(clean_score)
+
+
+def test_a_note_of_the_day_is_no_time(saved, enrolled):
+    columns = saved.dated("%d/%m/%Y %H:%M") | {"stroke": saved.stroke}
+    columns["datetime"] = columns.pop("time")
+    assert codes(paraph.verify(as_table(columns), enrolled)) == ["matches_references", "no_timing"]
+
+
+@pytest.mark.parametrize("marked", [True, False])
+@pytest.mark.parametrize("lifted", [True, False])
+def test_an_opening_row_at_the_origin_is_a_dot_if_a_lift_follows(tmp_path, marked, lifted):
+    n = np.arange(60)
+    columns = {"x": [0, *(20 + 3 * n)], "y": [0, *(20 * np.cos(n / 9))], "t": [0, *(10 + 10 * n + 90 * lifted)]}
+    paraph.convert(as_table(columns | ({"stroke": [0, *[int(lifted)] * 60]} if marked else {})), tmp_path / "out.csv")
+    assert len(np.loadtxt(tmp_path / "out.csv", delimiter=",", skiprows=1)) == 60 + lifted
 
 
 def test_a_path_through_the_origin_has_no_marker(saved, enrolled, clean_score):

@@ -158,7 +158,7 @@ BAD = [
     ("[[[1, 2], [30, 40]]]", "unreadable", "point 1 of stroke 1 does not name its x and y"),
     ("x,y,Time\n1,2,1/2/2026 9:30\n30,40,1/2/2026 9:31", "unreadable", "Time on line 2 .* Write milliseconds"),
     ("x,y,pen\n1,2,down\n30,40,aloft", "unreadable", "pen on line 3 is 'aloft'.* Write down, move or up"),
-    ("x,y,action\n1,2,0\n9,9,1\n20,9,1\n30,40,2", "unreadable", "action on line 2 .* Write down, move or up"),
+    ("x,y,action\n1,2,5\n9,9,6\n20,9,5\n30,40,8", "unreadable", "action on line 2 .* Write down, move or up"),
     ("x,y,z\n1,2,0\n30,40,310", "unreadable", "column z .* Call it pressure"),
     ("x,y,flag\n1,2,0\n30,40,1", "unreadable", "column flag .* pen_down or pen_up"),
     ("[" * 200_000, "unreadable", "JSON"),

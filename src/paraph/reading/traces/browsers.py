@@ -12,8 +12,9 @@ from typing import Any
 import numpy as np
 
 from paraph.errors import Unreadable
+from paraph.reading.traces import tables
 from paraph.reading.traces.cells import MAX_COLUMNS, Column, role_of
-from paraph.reading.traces.columns import trace_of
+from paraph.reading.traces.columns import channels_of, trace_of
 from paraph.reading.traces.values import damaged
 from paraph.trace import Trace, limit_points, refuse_tap
 
@@ -40,6 +41,8 @@ def read_json(text: str) -> Trace:
     try:
         strokes = json.loads(text)
     except json.JSONDecodeError as error:
+        if (header := tables.find_header(text)) and ":" not in "".join(header.titles):
+            return tables.read(text)  # only its title is JSON
         raise damaged(f"its JSON breaks off at line {error.lineno}, column {error.colno}") from error
     except (RecursionError, ValueError) as error:
         raise damaged("its JSON is nested too deeply, or holds an endless number") from error
@@ -144,7 +147,7 @@ def _parallel(lists: Cells, place: str) -> Cells:
 
 
 def _joined(strokes: list[Cells], *, marked: bool = True) -> Trace:
-    """The trace of the keys that all strokes have. Unless they are `marked`, the one stroke is the whole signature."""
+    """The trace of the keys that all strokes have. `marked` ones hold only ink; else the one stroke is a whole log."""
     drawn = {index: stroke for index, stroke in enumerate(strokes, 1) if stroke}
     if not drawn:
         return Trace([], [])
@@ -160,9 +163,11 @@ def _joined(strokes: list[Cells], *, marked: bool = True) -> Trace:
         raise Unreadable(f"not every stroke has x and y. {_REMEDY}")
     shared.sort(key=lambda key: key not in _OWN_KEYS)
     columns = [Column(key, list(chain(*(each[key] for each in drawn.values()))), place) for key in shared]
-    trace = trace_of([Column("stroke", numbers, place), *columns] if marked else columns)
-    if marked:  # these libraries count in pixels, and a finger at rest wanders by fractions of one
-        refuse_tap(np.rint(trace.x), np.rint(trace.y))
+    if not marked:
+        return trace_of(columns)
+    trace = Trace(**channels_of([Column("stroke", numbers, place), *columns]))
+    # These libraries count in pixels, and a finger at rest wanders by fractions of one.
+    refuse_tap(np.rint(trace.x), np.rint(trace.y))
     return trace
 
 

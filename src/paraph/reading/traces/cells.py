@@ -32,6 +32,7 @@ _ROLES = {
         "up": "(?:is)?penup|hover",
         "buttons": "(?:pk)?buttons",
         "button": "button(?:status)?",
+        "aside": ".*(?:tilt|twist|azimuth|altitude|predicted|coalesced|primary|trusted|segment|pointerid).*",
     }.items()
 }
 _GROUPED_OR_FRACTION = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")

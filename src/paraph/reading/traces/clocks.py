@@ -1,10 +1,12 @@
 """The ways in which programs write time. `Trace` then finds the unit of plain numbers, and mends them."""
 
 import re
+from contextlib import suppress
 from datetime import UTC, datetime
 
 import numpy as np
 
+from paraph.errors import Unreadable
 from paraph.reading.traces.cells import Column
 from paraph.signature import Floats
 
@@ -20,7 +22,18 @@ LONGEST = 600
 _TIME_OF_DAY = re.compile(r"(?:(\d{1,2}):)?(\d{1,2}):(\d{1,2}(?:\.\d+)?)")
 
 
-def stamps(column: Column, stroke: Floats | None) -> Floats:
+def stamps(columns: list[Column], stroke: Floats | None) -> Floats | None:
+    """A column called time must hold one. Under other names, such as `datetime`, may stand a mere note of the day."""
+    running = [column for column in columns if column.role in ("t", "clock") and column.runs().any()]
+    if time := next((column for column in running if column.role == "t"), None):
+        return _read(time, stroke)
+    for column in sorted(running, key=lambda each: -each.runs()[-1]):
+        with suppress(Unreadable):
+            return _read(column, stroke)
+    return None
+
+
+def _read(column: Column, stroke: Floats | None) -> Floats:
     if isinstance(first := column.cells[0], str) and ":" in first:
         return np.array([_seconds(column, row) for row in range(len(column.cells))])
     times = column.numbers()
