@@ -3,7 +3,7 @@
 import os
 import re
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from paraph.errors import Unwritable, WrongCall
@@ -13,10 +13,15 @@ type PathLike = str | os.PathLike[str]
 MARK_WITHIN = 2**20
 
 
-def guard_output(path: PathLike, mark: str | None, inputs: Iterable[PathLike] = ()) -> None:
+def guard_output(
+    path: PathLike,
+    mark: str | Callable[[Path], bool] | None,
+    inputs: Iterable[PathLike] = (),
+    remedy: str = "delete it first",
+) -> None:
     """Refuse a `path` that would replace one of the `inputs`, join a folder of them, or replace a foreign file.
 
-    `mark` is a pattern by which an earlier output of the same kind is known, which may be replaced.
+    `mark` is a pattern or a test by which an earlier output of the same kind is known, which may be replaced.
     """
     path = Path(path)
     try:
@@ -33,8 +38,8 @@ def guard_output(path: PathLike, mark: str | None, inputs: Iterable[PathLike] = 
             opening = file.read(MARK_WITHIN)
     except OSError as error:
         raise _unwritable(path, error) from error
-    if opening and (mark is None or not re.search(mark.encode(), opening)):
-        raise WrongCall(f"{path}: this file exists, and was kept. Choose another name, or delete it first.")
+    if opening and not (re.search(mark.encode(), opening) if isinstance(mark, str) else mark and mark(path)):
+        raise WrongCall(f"{path}: this file exists, and was kept. Choose another name, or {remedy}.")
 
 
 def write_atomically(path: PathLike, data: bytes) -> None:

@@ -1,14 +1,13 @@
 """A signer's references, ready to verify against and to keep."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any, BinaryIO, Self, cast
 
 from paraph import __version__, template_file
 from paraph.decision.calibration import Calibration
 from paraph.enrolment import Enrolment, Reference, calibrated_mode
-from paraph.errors import WrongCall, naming
-from paraph.files import PathLike, write_atomically
+from paraph.errors import naming
+from paraph.files import PathLike, guard_output, write_atomically
 from paraph.methods.catalogue import choose
 from paraph.methods.default import Default
 from paraph.methods.modes import shared_mode
@@ -78,8 +77,7 @@ class Template:
 
     def save(self, path: PathLike) -> None:
         """Write the template, all of it or nothing, readable by its owner only. It replaces only a template."""
-        if Path(path).is_file() and Path(path).stat().st_size and not template_file.is_template(path):
-            raise WrongCall(f"{path}: this file exists and is no template, so it was kept. Choose another name.")
+        guard_output(path, template_file.is_template)
         write_atomically(path, self.to_bytes())
 
     @classmethod

@@ -41,7 +41,7 @@ def contents(folder):
         (f"{EVALUATE} --scores new.png --det new.png", "replace the scores"),
         ("calibrate corpus -o corpus/manifest.csv", "exists"),
         ("calibrate corpus -o traces/genuine.json", "exists"),
-        ("convert traces/genuine.json corpus/manifest.csv", "exists"),
+        ("convert traces/genuine.json corpus/manifest.csv", "add --overwrite"),
         ("convert traces/genuine.json traces/genuine.json --to csv --overwrite", "also an input"),
         ("find cheque.jpg --crops .", "exists"),
         ("find cheque.jpg --annotate .", "exists"),

@@ -30,6 +30,6 @@ def convert(
     if not (path := target or output) or (target and output):
         raise WrongCall("Name one file to write, as in: paraph convert pad.json pad.inkml")
     # An earlier conversion may be all that is left of a signature, so only the user can say that it may go.
-    guard_output(path, ANYTHING if overwrite else None, [file])
+    guard_output(path, ANYTHING if overwrite else None, [file], remedy="add --overwrite")
     converting.convert(file, path, to)
     tell(f"Wrote {path}")
