@@ -82,6 +82,7 @@ def test_what_was_found_and_left_out_is_told(command, examples, tmp_path):
     shutil.copy(examples / "genuine.png", tmp_path / "0/preview.png")
     shutil.copy(examples / "traces/genuine.json", tmp_path / "1/phone.json")
     result = command("evaluate", tmp_path, "--references", 3, "--draws", 1)
+    assert "3 references, 1 draw." in " ".join(result.stdout.split())
     assert "2 writers, method default (pressure)" in result.stdout
     for said in (
         "3 writers, 11 genuine, 6 skilled, 0 simple",

@@ -10,6 +10,7 @@ import paraph
 from paraph.cli.common import AsJson, MethodName, MethodOptions, needs_extra, parse_options, print_json, progress, tell
 from paraph.errors import WrongCall
 from paraph.files import guard_output
+from paraph.wording import counted
 
 if TYPE_CHECKING:
     from paraph import Calibration
@@ -132,7 +133,7 @@ def _print_support(calibration: Calibration) -> None:
     # The rule of three: no error in n trials leaves a rate of up to 3/n likely.
     typer.echo(
         f"With {support} signatures in the smaller class, error rates under {min(1, 3 / support):.1%} are "
-        f"extrapolated. More than {most} references count as {most}."
+        f"extrapolated. More than {counted(most, 'reference')} count as {most}."
     )
 
 
@@ -145,7 +146,7 @@ def _print_check(check: Check) -> None:
             f"{cause if check.forged_writers else 'Without forgeries'} it sets only the rate of wrong rejects; "
             "that of wrong accepts stays borrowed."
         )
-    typer.echo(f"\nOn writers held out in turn, with {check.references} references and the policy balanced:")
+    typer.echo(f"\nOn writers held out in turn, with {counted(check.references, 'reference')} and the policy balanced:")
     typer.echo(f"{'':20}{'accept':>8}{'review':>8}{'reject':>8}")
     for name, outcomes in (("yours", check.own), ("shipped", check.shipped or {})):
         for row, (kind, shares) in enumerate(outcomes.items()):
@@ -167,8 +168,9 @@ def _print_summary(summary: Summary) -> None:
 
     console = Console(markup=False, highlight=False)
     console.print(
-        f"{summary.corpus}: {summary.writers} writers, method {summary.method} ({summary.mode}), "
-        f"{summary.references} references, {summary.draws} draws.\nIn brackets, 95% intervals from resampling writers."
+        f"{summary.corpus}: {counted(summary.writers, 'writer')}, method {summary.method} ({summary.mode}), "
+        f"{counted(summary.references, 'reference')}, {counted(summary.draws, 'draw')}.\n"
+        "In brackets, 95% intervals from resampling writers."
     )
     errors, rates = table("Forgeries", *summary.errors), summary.errors.values()
     errors.add_row("EER %, one threshold", *(cell(each.eer) for each in rates))

@@ -23,6 +23,7 @@ from paraph.methods.protocol import Method
 from paraph.signature import Floats, Mode
 from paraph.spreadsheets import as_text
 from paraph.template_file import MAX_REFERENCES
+from paraph.wording import counted
 
 RESAMPLES = 200
 
@@ -100,7 +101,7 @@ class Evaluation:
         from paraph.evaluation.det import save_det
 
         summary = self.summary
-        title = f"{summary.corpus}: {summary.method}, {summary.references} references"
+        title = f"{summary.corpus}: {summary.method}, {counted(summary.references, 'reference')}"
         save_det(path, title, self.scores_of(Kind.GENUINE), {kind: self.scores_of(kind) for kind in summary.errors})
 
 

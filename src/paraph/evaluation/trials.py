@@ -18,6 +18,7 @@ from paraph.methods.modes import in_mode, shared_mode
 from paraph.methods.protocol import Method
 from paraph.signature import Floats, Mode, Scan
 from paraph.trace import Trace
+from paraph.wording import counted
 
 type Progress = Callable[[Sequence[Any], str], Iterable[Any]]
 """Wraps a sequence and a title, as `rich.progress.track` does."""
@@ -134,7 +135,7 @@ def run_trials(
                 rows.append((measures, kinds[index] if writers[index] == writer else Kind.RANDOM, writer, index, draw))
     if not rows:
         raise Unsuitable(
-            f"{corpus.name}: no writer has more than {references} genuine signatures. Use fewer references."
+            f"{corpus.name}: no writer has more than {counted(references, 'genuine signature')}. Use fewer references."
         )
     measured, kind, claimed, sample, drawn = zip(*rows, strict=True)
     return Trials(np.array(measured), np.array(kind), np.array(claimed, NAMES), np.array(sample), np.array(drawn))
