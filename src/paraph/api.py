@@ -43,14 +43,7 @@ def enroll(
     `calibration` is one made by `calibrate`, to use in place of the one that ships.
     """
     method = choose(method, options)
-    groups = gather(references)
-    kept, reasons = screen([reference for group in groups for reference in group])
-    sheet = next((group for group in groups if len(group) > 1), None)
-    if sheet and any(reason.code == "references_disagree" for reason in reasons):
-        raise Unsuitable(
-            f"{sheet[0].name.removesuffix(' #1')}: its {len(sheet)} signatures look like different people's. "
-            "Cut them out with `paraph find --crops`, and enroll only the signer's own."
-        )
+    kept, reasons = screen(gather(references))
     if calibration is not None and not isinstance(calibration, Calibration):
         calibration = Calibration.load(calibration)
     described = {model_name(kept.matcher, kept.mode): kept.descriptions}

@@ -1,11 +1,12 @@
 """Check the references before they are trusted: none twice, none of someone else's, and enough to judge by."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from paraph.enrolment import Enrolment, Reference
+from paraph.errors import Unsuitable
 from paraph.methods.default import Default
 from paraph.methods.modes import shared_mode
 from paraph.methods.protocol import Guard
@@ -14,6 +15,10 @@ from paraph.signature import TRACE_MODES, Floats, Mode
 
 STRANGER = 0.0
 """A reference is set aside when its usual kinship with the others, a log10 ratio, favours a stranger."""
+ANOTHER_HAND = -1.0
+"""A signature with no kinship above this is more than an odd one of the signer's."""
+OUTVOTED = 4
+"""Among this many of the signer's on a sheet, one so strange is taken for badly lifted."""
 ENOUGH_TIMED = 3
 """With time, this many traces judge better than more of them without."""
 
@@ -24,32 +29,62 @@ class Screened(NamedTuple):
     reasons: list[Reason]
 
 
-def screen(references: Sequence[Reference]) -> Screened:
+def screen(files: Sequence[Sequence[Reference]]) -> Screened:
+    """Of the signatures in each file. Raises `Unsuitable` where a file of several leaves in doubt who the signer is."""
+    references = [reference for file in files for reference in file]
     mode = shared_mode(Default(), (reference.signature.mode for reference in references))
     given = Enrolment(Default().for_mode(mode), mode, references)
     distinct, reasons = _without_duplicates(given)
-    kept = _majority(given.kinship(distinct), distinct)
-    if disagree := 2 * len(kept) <= len(distinct):
-        kept, names = distinct, ", ".join(references[index].name for index in distinct)
+    kinship = given.kinship(distinct)
+    kept = _majority(kinship, distinct)
+    others = sorted(set(distinct) - set(kept))
+    disagree = len(kept) <= len(others)
+    company = [len(file) for file in files for _ in file]
+    alone = [index for index in distinct if company[index] == 1]
+    if len(alone) < len(distinct) and (disagree or _contested(kinship, kept, others, alone)):
+        raise _several_hands(*([references[index] for index in hand] for hand in (kept, others)))
+    if disagree:
+        kept, others, names = distinct, [], ", ".join(references[index].name for index in distinct)
         message = (
             f"The references ({names}) do not look like one person's. Enroll only the signer's own; "
             "in a registry, erase the others with `paraph signers retire`."
         )
         reasons.append(Reason("references_disagree", message))
-    for index in sorted(set(distinct) - set(kept)):
+    for index in others:
         message = f"{references[index].name} is unlike the other references and was left out. Check whose it is."
         reasons.append(Reason("outlier_reference", message))
     # Only now, so that copies and strangers with time cannot push out the signer's own references.
     counting, notes = (references, []) if disagree else _with_time([references[index] for index in kept])
     reasons += notes
     if len(counting) < len(kept):
-        timed = screen(counting)
+        timed = screen([[reference] for reference in counting])
         return Screened(timed.enrolment, reasons + timed.reasons)
     doubts = [found[0] for index in kept if (found := given.matcher.doubts(given.signatures[index]))]
     if 2 * len(doubts) > len(kept):
         reasons.append(Reason(doubts[0].code, f"Among the references: {doubts[0].message}"))
     descriptions = [given.descriptions[index] for index in kept]
     return Screened(Enrolment(given.matcher, mode, [references[i] for i in kept], None, descriptions), reasons)
+
+
+def _contested(kinship: Floats, kept: list[int], others: list[int], alone: Collection[int]) -> bool:
+    """Whether the `others` may be the signer's. A clerk can sign a document more often than the customer does.
+
+    `alone` are those that had a file to themselves, and only they are a vote for a hand.
+    """
+    if sum(index in alone for index in kept) > len(others):
+        return False
+    if (kinship[np.ix_(others, others)] >= STRANGER).any():  # mishaps do not resemble each other
+        return True
+    strangers = [index for index in others if kinship[index, kept].max() < ANOTHER_HAND]
+    return len(kept) < OUTVOTED * len(strangers) or any(index in alone for index in strangers)
+
+
+def _several_hands(kept: Sequence[Reference], others: Sequence[Reference]) -> Unsuitable:
+    first, second = (", ".join(reference.name for reference in hand) for hand in (kept, others))
+    return Unsuitable(
+        f"The signatures look like different people's ({first} against {second}), and the signer's need not be the "
+        "most frequent. Cut them out with `paraph find --crops`, and enroll only the signer's own."
+    )
 
 
 def _with_time(references: Sequence[Reference]) -> tuple[Sequence[Reference], list[Reason]]:

@@ -24,6 +24,7 @@ from paraph.registry.inputs import Input, digest_of, label, pack, unpack
 from paraph.registry.records import Caller, Role, Signer, SignerSummary, checked_name, storable
 from paraph.registry.store import Store, Transaction, adapter
 from paraph.results import Reason
+from paraph.screening import screen
 from paraph.signature import Scan
 from paraph.template import Template, model_name
 from paraph.template_file import MAX_REFERENCES
@@ -74,6 +75,8 @@ class Draft:
                 self.held.append(held)
         if len(self.held) > MAX_REFERENCES:
             raise TooLarge(f"{self.signer} would have more than {MAX_REFERENCES} references. Retire the oldest first.")
+        if len(_by_file(new)) < len(new):
+            screen(_by_file(self.held))  # refuses a document that several people signed
 
 
 class Signers:
@@ -273,15 +276,19 @@ def _gathered(references: References) -> list[Held]:
         else Input.of(each, f"reference {number}")
         for number, each in enumerate(sources_in(references), 1)
     ]
-    sources = [each.source for each in inputs]
-    groups = gather(sources)
-    if any(len(group) > 1 for group in groups):
-        api.enroll(sources)  # refuses a page that several people signed
+    groups = gather([each.source for each in inputs])
     return [
         Held(replace(reference, name=label(reference.name)), each.digest)
         for each, group in zip(inputs, groups, strict=True)
         for reference in group
     ]
+
+
+def _by_file(references: Sequence[Held]) -> list[list[Reference]]:
+    files: dict[str, list[Reference]] = {}
+    for held in references:
+        files.setdefault(held.digest, []).append(held.reference)
+    return list(files.values())
 
 
 def _model_of(template: Template) -> str:
