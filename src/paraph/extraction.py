@@ -10,9 +10,10 @@ import numpy as np
 
 from paraph.enrolment import Enrolment, Reference
 from paraph.errors import NoSignature, Unsuitable, WrongCall, naming
-from paraph.ink.boxes import Spot, beyond, cut
+from paraph.ink.boxes import Spot, beyond, cut, reaches_an_edge, turned_with
 from paraph.ink.close_ups import ink_at
 from paraph.ink.finding import UNSIGNED, spots
+from paraph.ink.stamps import ink_under_stamp, is_stamped
 from paraph.ink.survey import Survey
 from paraph.methods.scan_matcher import ScanMatcher
 from paraph.reading import Source, name_of, read
@@ -94,10 +95,11 @@ def _signatures(page: Page, window: Box) -> list[Found]:
 
     @cache  # two parts share their whole
     def found(spot: Spot) -> Found:
-        box = beyond(survey.as_given(spot.box), window).scaled(page.scale)
+        box = beyond(survey.as_given(spot.box), window)
+        cut_off = survey.gray.size < page.gray.size and reaches_an_edge(spot.box, survey.gray.shape)
+        scan = _from_the_page(page, box, survey.turns, cut_off) or spot.scan or ink_at(survey.gray, spot.box)
         context = None if spot.plain and alone else page
-        whole = found(spot.whole) if spot.whole else None
-        return Found(spot.scan or ink_at(survey.gray, spot.box), page.number, box, context, whole)
+        return Found(scan, page.number, box.scaled(page.scale), context, found(spot.whole) if spot.whole else None)
 
     signatures = []
     for spot in places:
@@ -106,6 +108,17 @@ def _signatures(page: Page, window: Box) -> list[Found]:
     if not signatures:
         raise NoSignature(UNSIGNED)
     return signatures
+
+
+def _from_the_page(page: Page, box: Box, turns: int, cut_off: bool) -> Scan | None:
+    """The ink in `box`, where it takes more than the search saw: the page's colours, or what a region has cut off."""
+    gray, box = np.rot90(page.gray, turns), turned_with(box, page.gray.shape, turns)
+    with suppress(NoSignature):
+        if page.red is not None and is_stamped(gray, red := np.rot90(page.red, turns), box):
+            return ink_under_stamp(gray, red, box)
+        if cut_off:
+            return ink_at(gray, box)
+    return None
 
 
 def kinship_among(scans: Sequence[Scan]) -> float:

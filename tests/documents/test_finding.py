@@ -221,3 +221,11 @@ def test_average_precision_counts_a_second_box_on_one_signature_as_false():
     true = np.array([[0, 0, 10, 10], [20, 0, 30, 10]])
     found = np.array([[0, 0, 10, 10, 0.9], [0, 0, 10, 9, 0.8], [20, 0, 30, 10, 0.7]])
     assert average_precision([found], [true]) == pytest.approx((1 + 2 / 3) / 2)
+
+
+@pytest.mark.parametrize("shift", [(50, 0), (-50, 0), (0, -25)])
+def test_a_region_that_cuts_the_signature_still_gives_it_whole(shift, genuine, letter, template):
+    page, _ = letter(genuine)
+    whole = paraph.verify(page, template)
+    region = (*np.add(whole.box[:2], shift).tolist(), *whole.box[2:])
+    assert paraph.verify(page, template, region=region).score == pytest.approx(whole.score, abs=0.5)

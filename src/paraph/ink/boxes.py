@@ -41,6 +41,10 @@ def beyond(box: Box, part: Box) -> Box:
     return box._replace(x=box.x + max(0, part.x), y=box.y + max(0, part.y))
 
 
+def reaches_an_edge(box: Box, shape: tuple[int, ...], slack: int = 3) -> bool:
+    return min(box.x, box.y, shape[1] - box.x - box.width, shape[0] - box.y - box.height) <= slack
+
+
 def surroundings(box: Box) -> Box:
     return grown(box, (box.width + box.height) // 7 + 2, box.height // 5 + box.width // 20 + 2)
 

@@ -4,6 +4,7 @@ import io
 import os
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
@@ -47,7 +48,7 @@ def read(source: Source, page: int | None = None) -> Iterator[Page | Scan | Trac
         case Image.Image():
             yield images.page_of(source)
         case np.ndarray():
-            yield images.page_of(images.from_array(source))
+            yield replace(images.page_of(images.from_array(source)), red=None)  # its channels may be in any order
         case _:
             yield from _decode(read_bytes(source), page)
 

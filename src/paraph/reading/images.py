@@ -15,7 +15,7 @@ FORMATS = ("JPEG", "PNG", "BMP", "GIF", "TIFF", "WEBP")
 HEIF_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1")
 MAX_PIXELS = 80_000_000  # an A4 page at 900 dpi; under the count at which Pillow starts to warn
 MAX_PAGES = 500
-ENOUGH_SIDE = 2000
+ENOUGH_SIDE = 1800
 """A larger JPEG is decoded at a half, a quarter or an eighth of its size, down to this many pixels."""
 OBLONG = 1.2, 4.5
 """Pixels with sides in a ratio between these are made square. A fax has 204 by 98 of them to the inch."""
@@ -48,9 +48,9 @@ def pages_of(image: Image.Image, page: int | None = None) -> Iterator[Page]:
                 image.seek(index)
             _check_size(image)
             side = max(image.size)
-            if side >= 2 * ENOUGH_SIDE or image.mode == "RGB":
+            if side >= 2 * ENOUGH_SIDE:
                 image.draft(
-                    "L", (max(1, image.width * ENOUGH_SIDE // side), max(1, image.height * ENOUGH_SIDE // side))
+                    None, (max(1, image.width * ENOUGH_SIDE // side), max(1, image.height * ENOUGH_SIDE // side))
                 )
             scale, aspect = side / max(image.size), _pixel_aspect(image)
         yield _squared(page_of(image, index + 1, scale), aspect)
@@ -61,7 +61,8 @@ def page_of(image: Image.Image, number: int = 1, scale: float = 1.0) -> Page:
     with _decoding():
         image.load()  # loading a TIFF turns it
         turned = image.getexif().get(ExifTags.Base.Orientation, 1) != 1
-        return Page(_gray(ImageOps.exif_transpose(image) if turned else image), number, scale)
+        image = ImageOps.exif_transpose(image) if turned else image
+        return Page(_gray(image), number, scale, _red(image))
 
 
 def _pixel_aspect(image: Image.Image) -> float:
@@ -130,6 +131,14 @@ def _gray(image: Image.Image) -> Pixels:
     if image.has_transparency_data:
         return _on_paper(*image.convert("RGBA").convert("LA").split())
     return np.asarray(image if image.mode == "L" else image.convert("L"))
+
+
+def _red(image: Image.Image) -> Pixels | None:
+    if image.mode not in ("RGB", "RGBA", "P", "CMYK"):
+        return None
+    if image.has_transparency_data:
+        return _on_paper(*image.convert("RGBA").split()[::3])
+    return np.asarray((image if image.mode == "RGB" else image.convert("RGB")).getchannel("R"))
 
 
 def _eight_bits(values: np.ndarray) -> Pixels:

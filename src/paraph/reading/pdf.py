@@ -4,6 +4,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
+import cv2
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
@@ -57,9 +58,10 @@ def _render(document: pdfium.PdfDocument, number: int) -> Page:
         points = max(page.get_size())
         nominal = points * DPI / POINTS_AN_INCH
         side = min(max(nominal, LEAST_SIDE), MOST_SIDE)
-        with closing(page.render(side / points, grayscale=True)) as bitmap:
-            gray = bitmap.to_numpy().reshape(bitmap.height, bitmap.width).copy()
-    return Page(gray, number, nominal / side)
+        with closing(page.render(side / points, force_bitmap_format=raw.FPDFBitmap_BGRx)) as bitmap:
+            colours = bitmap.to_numpy()
+            gray, red = cv2.cvtColor(colours, cv2.COLOR_BGRA2GRAY), cv2.extractChannel(colours, 2)
+    return Page(gray, number, nominal / side, red)
 
 
 @contextmanager

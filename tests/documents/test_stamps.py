@@ -1,0 +1,43 @@
+import io
+
+import numpy as np
+import pytest
+from PIL import Image, ImageChops, ImageDraw, ImageOps
+
+import paraph
+
+
+def saved(picture, form):
+    picture.save(file := io.BytesIO(), form)
+    return file.getvalue()
+
+
+def stamped(picture, box, colour=(210, 40, 50)):
+    left, top, right, bottom = box
+    stamp, middle = Image.new("RGB", picture.size, "white"), (0.4 * left + 0.6 * right, (top + bottom) / 2)
+    for radius in (0.22, 0.18):
+        ImageDraw.Draw(stamp).circle(middle, radius * (right - left), outline=colour, width=3)
+    return ImageChops.multiply(picture.convert("RGB"), stamp)
+
+
+@pytest.fixture(scope="module", params=["crop", "letter"])
+def signed(request, genuine, letter):
+    """A gray picture, and its signature's corners."""
+    if request.param == "letter":
+        page, [box] = letter(genuine)
+        return Image.fromarray(page), box
+    return Image.fromarray(255 - np.pad(genuine, 100)), [100, 100, *np.add(genuine.shape[::-1], 100)]
+
+
+@pytest.mark.parametrize("form", ["PNG", "JPEG", "GIF", "PDF"])
+def test_a_red_stamp_does_not_lower_the_score(form, signed, template):
+    picture, box = signed
+    clean, verdict = (paraph.verify(saved(each, form), template) for each in (picture, stamped(picture, box)))
+    assert (verdict.decision, verdict.score) == ("accept", pytest.approx(clean.score, abs=0.7))
+
+
+@pytest.mark.parametrize("colour", [(220, 30, 40), (240, 140, 140), (120, 60, 40)])
+def test_a_red_pen_is_no_stamp(colour, signed, template):
+    picture = ImageOps.colorize(signed[0], colour, "white")
+    in_colour, in_gray = (paraph.verify(each, template).score for each in (picture, picture.convert("L")))
+    assert in_colour == pytest.approx(in_gray, abs=0.3)
