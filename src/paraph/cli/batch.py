@@ -12,6 +12,7 @@ import typer
 
 from paraph.cli.common import AsJson, PolicyName, needs_extra, print_json, tell
 from paraph.errors import WrongCall
+from paraph.wording import counted
 
 if TYPE_CHECKING:
     from paraph.batch import Summary
@@ -105,4 +106,4 @@ def _print_summary(summary: Summary) -> None:
     if summary.resumed:
         tell(f"An earlier start had judged {summary.resumed:,} of them. --overwrite judges all afresh.")
     ends = ", ".join(f"{getattr(summary, end):,} {end}" for end in ("accept", "review", "reject", "error"))
-    typer.echo(f"{summary.items:,} item{'s' * (summary.items != 1)} in {summary.seconds:.1f} s: {ends}")
+    typer.echo(f"{counted(summary.items, 'item')} in {summary.seconds:.1f} s: {ends}")

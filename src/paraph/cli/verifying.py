@@ -11,6 +11,7 @@ import paraph
 from paraph.cli.common import AsJson, MethodName, MethodOptions, PolicyName, parse_options, print_json, tell
 from paraph.errors import WrongCall
 from paraph.files import guard_output
+from paraph.wording import counted
 
 if TYPE_CHECKING:
     from paraph import Verdict
@@ -90,7 +91,7 @@ def enroll(
         tell(f"Note ({reason.code}): {reason.message}")
     if template.calibration and (mode := template.mode_for()) not in template.calibration.scales:
         tell(f"Note: the calibration is not for mode {mode}, so it is not used there. Calibrate on such signatures.")
-    typer.echo(f"{signer or output}: {_references(len(template.references))}")
+    typer.echo(f"{signer or output}: {counted(len(template.references), 'reference')}")
 
 
 @app.command()
@@ -137,13 +138,10 @@ def _region(text: str | None) -> tuple[int, int, int, int] | None:
     return x, y, width, height
 
 
-def _references(count: int) -> str:
-    return f"{count} reference{'s' * (count != 1)}"
-
-
 def _print_verdict(verdict: Verdict) -> None:
     decision = typer.style(verdict.decision.upper(), fg=COLOURS[verdict.decision], bold=True)
-    typer.echo(f"{decision}  score {verdict.score:+.2f}  ({_references(verdict.references)}, policy {verdict.policy})")
+    references = counted(verdict.references, "reference")
+    typer.echo(f"{decision}  score {verdict.score:+.2f}  ({references}, policy {verdict.policy})")
     if verdict.evidence.questioned.found.context and verdict.box:
         typer.echo(f"  Judged page {verdict.page}, box {','.join(map(str, verdict.box))}.")
     for reason in verdict.reasons:

@@ -16,6 +16,7 @@ from paraph.reports.scans import coloured_ink
 from paraph.reports.style import DECISION_COLOURS, GRAY, WIDTH
 from paraph.results import Verdict
 from paraph.signature import Mode
+from paraph.wording import counted
 
 __all__ = ["coloured_ink", "html", "html_fragment", "png", "save_report"]
 
@@ -104,5 +105,5 @@ def _heading(figure: SubFigure, verdict: Verdict, lines: list[str]) -> None:
 
 
 def _summary(verdict: Verdict) -> str:
-    references = f"{verdict.references} reference{'s' * (verdict.references != 1)}"
+    references = counted(verdict.references, "reference")
     return f"Score {verdict.score:+.2f}, {references}, policy {verdict.policy}, method {verdict.method}"
