@@ -1,6 +1,7 @@
 import cv2
 import numpy as np
 import pytest
+from PIL import Image
 
 import paraph
 from paraph.evaluation.detection import hits
@@ -109,3 +110,16 @@ def test_a_grainy_desk_in_the_pictures_corners_is_no_writing(degrees, genuine):
     matrix[:2, 2] += 25
     photo = cv2.warpAffine(paper, matrix[:2], desk.shape[::-1], desk, borderMode=cv2.BORDER_TRANSPARENT)
     assert corners(photo) == pytest.approx(moved(box, matrix), abs=25)
+
+
+@pytest.mark.parametrize("degrees", [-8, 3, 12])
+def test_the_black_corners_of_a_turned_picture_are_no_ink(degrees, genuine, template):
+    crop = Image.fromarray(255 - np.pad(genuine, 25))
+    black, white = (crop.rotate(degrees, Image.Resampling.BICUBIC, expand=True, fillcolor=tone) for tone in (0, 255))
+    assert paraph.verify(black, template).score == pytest.approx(paraph.verify(white, template).score, abs=0.2)
+
+
+def test_a_small_picture_in_a_dark_window_is_read(genuine, template):
+    crop, window = 255 - np.pad(genuine // 2, 25), np.full((2400, 1400), 30, np.uint8)
+    window[900 : 900 + len(crop), 300 : 300 + crop.shape[1]] = crop
+    assert paraph.verify(window, template).score == pytest.approx(paraph.verify(crop, template).score, abs=0.3)

@@ -7,6 +7,7 @@ import numpy as np
 from paraph.ink.boxes import turned_with
 from paraph.ink.compass import turns_to_upright
 from paraph.ink.desk import Sheet, sheet_in
+from paraph.ink.surround import without_surround
 from paraph.ink.triage import chances
 from paraph.signature import Box, Pixels
 
@@ -33,6 +34,8 @@ class Survey(NamedTuple):
     def _turned(cls, gray: Pixels, turns: int) -> Self:
         gray = np.ascontiguousarray(np.rot90(gray, turns)) if turns else gray
         sheet = sheet_in(gray)
+        if not (sheet and sheet.edge is not None):
+            gray = without_surround(gray)
         plain, _, document = chances(gray, sheet and sheet.outline).tolist()
         return cls(gray, sheet, plain, document, turns)
 
