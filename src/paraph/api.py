@@ -16,6 +16,7 @@ from paraph.files import PathLike
 from paraph.judging import judge
 from paraph.methods.catalogue import choose
 from paraph.methods.protocol import Method
+from paraph.orientation import PICTURE_WAYS
 from paraph.reading import Source, files_in, name_of
 from paraph.references import References, gather
 from paraph.results import Candidate, Verdict
@@ -119,20 +120,44 @@ def ranked(source: Source, ranking: Callable[[Iterable[Questioned]], list[Candid
     def likeness(found: Found) -> float:
         return max((candidate.score for candidate in ranking([Questioned(found)])), default=-math.inf)
 
-    return ranking(map(Questioned, rejoined(extract(source), likeness)))
+    # Without their pages, which are large.
+    return ranking(Questioned(Found(found.signature)) for found in rejoined(extract(source), likeness))
 
 
-def rank(questioned: Iterable[Questioned], templates: Mapping[str, Template], among: int = 0) -> list[Candidate]:
-    """Every signer, best first. `among` is the size of the gallery, if `templates` is only a shortlist from it."""
+def rank(
+    questioned: Iterable[Questioned],
+    templates: Mapping[str, Template],
+    among: int = 0,
+    further: Callable[[], Mapping[str, Template]] = dict,
+) -> list[Candidate]:
+    """Every signer, best first. Where nobody matches a signature as it lies, it is turned and levelled.
+
+    If `templates` is only a shortlist, `among` is the size of the gallery and `further` adds those it may be if turned.
+    """
+    signatures = list(questioned)
+    tries = max(among, len(templates)) * len(signatures)
+    table = [{signer: Evidence.of(each, template) for signer, template in templates.items()} for each in signatures]
+    candidates = _candidates(table, tries)
+    if any(candidate.match for candidate in candidates):
+        return candidates
+    added = further()
+    for signature, row in zip(signatures, table, strict=True):
+        row |= {signer: Evidence.of(signature, template) for signer, template in added.items() if signer not in row}
+        for signer, as_it_lies in row.items():
+            upright = Evidence.upright(signature, as_it_lies.template)
+            if upright.recognised and upright.identity > as_it_lies.identity:
+                row[signer] = upright
+    return _candidates(table, tries * (1 + len(PICTURE_WAYS)))
+
+
+def _candidates(table: list[dict[str, Evidence]], tries: int) -> list[Candidate]:
+    """Each signer by the signature that is most like theirs."""
     best: dict[str, tuple[float, Evidence]] = {}
-    tries = 0
-    for signature in questioned:
-        tries += 1
-        evidence = [Evidence.of(signature, template) for template in templates.values()]
-        for signer, points, each in zip(templates, _points(evidence), evidence, strict=False):
+    for row in table:
+        for signer, points, each in zip(row, _points(list(row.values())), row.values(), strict=False):
             if signer not in best or points > best[signer][0]:
                 best[signer] = points, each
-    bar = math.log10(max(among, len(templates)) * tries) + MATCH_MARGIN
+    bar = math.log10(tries) + MATCH_MARGIN
     candidates = [
         Candidate(signer, points, match=evidence.enrolment.scale is not None and evidence.identity > bar)
         for signer, (points, evidence) in best.items()
@@ -145,7 +170,8 @@ def _points(evidence: list[Evidence]) -> list[float]:
     first = evidence[0].enrolment
     if all((each.enrolment.matcher, each.enrolment.mode) == (first.matcher, first.mode) for each in evidence):
         gallery = [each.enrolment.enrolled for each in evidence]
-        points = first.matcher.rank(gallery, evidence[0].questioned.description(first))
+        likeliest = max(evidence, key=lambda each: each.identity)  # it says which way up the signature is
+        points = first.matcher.rank(gallery, likeliest.questioned.description(first))
         if points is not None:
             return points.tolist()
     return [each.identity for each in evidence]

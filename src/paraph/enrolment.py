@@ -1,7 +1,7 @@
 """One signer's references, made ready for comparisons by one method in one mode."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations
 from typing import Any
@@ -21,6 +21,8 @@ class Reference:
 
     name: str
     signature: Scan | Trace
+    as_given: Reference | None = field(default=None, compare=False, repr=False)
+    """What it was before screening turned it."""
 
 
 class Enrolment[M: Method]:

@@ -7,6 +7,7 @@ from paraph.decision.policy import Decision, Policy
 from paraph.enrolment import covers
 from paraph.evidence import Evidence
 from paraph.methods.default import Default
+from paraph.orientation import MIRRORED
 from paraph.results import Reason, Verdict
 from paraph.signature import Mode
 from paraph.template import model_name
@@ -44,6 +45,9 @@ def judge(evidence: Evidence, policy: Policy) -> Verdict:
         if decision is Decision.ACCEPT and not _seconded(evidence, policy):
             decision = Decision.REVIEW
             reasons[0] = UNCONFIRMED
+        if decision is not Decision.REJECT and evidence.in_a_mirror:
+            decision = Decision.REVIEW
+            reasons = [MIRRORED, *(reason for reason in reasons[1:] if reason != MIRRORED)]
         # Never accepted, since proportions are among the things that forgers get wrong.
         if decision is Decision.REJECT and (other := evidence.in_proportion()) and other.score > thresholds.accept:
             decision = Decision.REVIEW

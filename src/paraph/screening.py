@@ -1,17 +1,22 @@
 """Check the references before they are trusted: none twice, none of someone else's, and enough to judge by."""
 
 from collections.abc import Collection, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from paraph.enrolment import Enrolment, Reference
 from paraph.errors import Unsuitable
+from paraph.evidence import Evidence, Questioned
+from paraph.extraction import Found
 from paraph.methods.default import Default
 from paraph.methods.modes import shared_mode
 from paraph.methods.protocol import Guard
+from paraph.orientation import stands_on_end
 from paraph.results import Reason
 from paraph.signature import TRACE_MODES, Floats, Mode
+from paraph.template import Template, model_name
 
 STRANGER = 0.0
 """A reference is set aside when its usual kinship with the others, a log10 ratio, favours a stranger."""
@@ -38,6 +43,12 @@ def screen(files: Sequence[Sequence[Reference]]) -> Screened:
     kinship = given.kinship(distinct)
     kept = _majority(kinship, distinct)
     others = sorted(set(distinct) - set(kept))
+    if others and (turned := _stood_up(given, kept, others)):
+        upright = (turned.get(index, reference) for index, reference in enumerate(references))
+        again = screen([list(islice(upright, len(file))) for file in files])
+        message = "lay another way up than the other references, and was turned."
+        notes = [Reason("turned_reference", f"{each.name} {message}") for each in turned.values()]
+        return Screened(again.enrolment, notes + again.reasons)
     disagree = len(kept) <= len(others)
     company = [len(file) for file in files for _ in file]
     alone = [index for index in distinct if company[index] == 1]
@@ -64,6 +75,24 @@ def screen(files: Sequence[Sequence[Reference]]) -> Screened:
         reasons.append(Reason(doubts[0].code, f"Among the references: {doubts[0].message}"))
     descriptions = [given.descriptions[index] for index in kept]
     return Screened(Enrolment(given.matcher, mode, [references[i] for i in kept], None, descriptions), reasons)
+
+
+def _stood_up(given: Enrolment[Guard], kept: list[int], others: list[int]) -> dict[int, Reference]:
+    """Those of one group that are plainly the other's once turned. The majority says how, unless it stands on end."""
+
+    def turned(indices: list[int], models: list[int]) -> dict[int, Reference]:
+        name, descriptions = model_name(given.matcher, given.mode), [given.descriptions[index] for index in models]
+        template = Template([given.references[index] for index in models], Default(), descriptions={name: descriptions})
+        upright = {}
+        for index in indices:
+            reference = given.references[index]
+            evidence = Evidence.upright(Questioned(Found(reference.signature)), template)
+            if evidence.correction and evidence.recognised and not evidence.in_a_mirror and not reference.as_given:
+                upright[index] = Reference(reference.name, evidence.questioned.found.signature, reference)
+        return upright
+
+    on_end = [stands_on_end([given.signatures[index] for index in group]) for group in (kept, others)]
+    return (turned(kept, others) if on_end == [True, False] else {}) or turned(others, kept)
 
 
 def _contested(kinship: Floats, kept: list[int], others: list[int], alone: Collection[int]) -> bool:

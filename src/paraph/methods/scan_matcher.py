@@ -3,10 +3,10 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 from pathlib import Path
 from statistics import fmean
-from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -27,18 +27,23 @@ STEADINESS = 0.75
 """How far the bar that a signature must reach follows the references' likeness to each other."""
 STANDS_OUT = 0.95
 """A copy is nearer to its original than this share of its distance to any other reference."""
-SYMMETRIC = 0.015
-"""Spreads of ink whose overlaps differ by less say nothing of which way is up."""
+GRID, REACH = np.array([14, 12]), 2.6
+"""A spread of ink has so many columns and rows, which reach so many standard deviations from its middle."""
 MAX_PAIRS = 100
 """Of references, to measure steadiness on. More would only take longer."""
 
 
-class Signer(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Signer:
     references: list[Cells]
     steadiness: float
     """The references' likeness to each other; 0 if there is only one."""
     traits: Floats
     """The mean of the references' `Cells.traits`. They matter most when there is only one."""
+
+    @cached_property
+    def spread(self) -> Floats:
+        return spread_of(self.references)
 
     def measures(self, likeness: float) -> list[float]:
         """The same likeness proves more in an intricate signature, which the product lets calibration say."""
@@ -118,17 +123,16 @@ def local_measures(signer: Signer, description: Floats) -> tuple[Floats, Floats]
     return description[:, POINT], np.array([signer.measures(each) for each in likenesses])
 
 
-def may_be_upside_down(signer: Signer, description: Floats) -> bool:
-    """Whether the ink would be spread about as the references' is, or more so, if it stood on its head."""
-
-    def spread(signatures: Sequence[Cells]) -> Floats:
-        places = np.concatenate([each.places / (each.places.std(axis=0) + 1e-6) for each in signatures])
-        weights = np.concatenate([each.weights for each in signatures]) / len(signatures)
-        counts = np.histogramdd(places, bins=(14, 12), range=[(-2.6, 2.6)] * 2, weights=weights)[0]
-        return np.sqrt(cv2.GaussianBlur(counts, (3, 3), 0)).ravel()
-
-    own, usual = spread([cells_of(description)]), spread(signer.references)
-    return bool(own[::-1] @ usual > own @ usual - SYMMETRIC)
+def spread_of(signatures: Sequence[Cells]) -> Floats:
+    """Where the ink lies, whatever its size and tilt, by (x, y). The dot product of two is their overlap."""
+    counts = np.zeros(GRID)
+    for cells in signatures:
+        places = cells.places.astype(float)
+        x, y = places.T
+        y -= x * (x @ y) / (x @ x + 1e-6)
+        bins = (places / (2 * REACH * places.std(axis=0) + 1e-6) + 0.5) * GRID
+        np.add.at(counts, tuple(bins.clip(0, GRID - 1).astype(int).T), cells.weights)
+    return np.sqrt(cv2.GaussianBlur(counts / len(signatures), (3, 3), 0))
 
 
 def tilt_of(description: Floats) -> float:

@@ -15,6 +15,8 @@ from paraph.errors import Unsuitable
 from paraph.evaluation.trials import Progress, silently
 from paraph.evidence import Questioned
 from paraph.extraction import Found
+from paraph.methods.elastic.axes import AS_IT_LIES, WAYS
+from paraph.orientation import PICTURE_WAYS
 from paraph.registry import tables
 from paraph.registry.codes import BITS, code_model, questioned_code, save_code
 from paraph.registry.errors import NotFound
@@ -22,11 +24,14 @@ from paraph.registry.records import Caller
 from paraph.registry.signers import Signers
 from paraph.registry.store import Store
 from paraph.results import Candidate, Result
+from paraph.signature import Scan
 from paraph.template import Template
 
 SHORTLIST = 12
 MARGIN = 0.06 * BITS
 """A signer whose code differs in this many more bits than the nearest is not worth ranking."""
+TILTS = -15, 15
+"""A code bears a few degrees of tilt, so these reach as far as a picture is ever levelled."""
 NEIGHBOURS, SAME_HAND = 4, 0.3 * BITS
 """A signer is compared with this many others in the search for duplicates, if no more bits than this differ."""
 REFERENCES_COMPARED = 3
@@ -130,19 +135,25 @@ class Gallery:
         among = self.refresh()
         templates: dict[str, Template] = {}
         for questioned in found:
-            templates |= self._shortlist(questioned, top, templates)
-        return api.rank(found, templates, among)[:top] if templates else []
+            templates |= self._shortlist([questioned], top, templates)
 
-    def _shortlist(self, questioned: Questioned, top: int, loaded: dict[str, Template]) -> dict[str, Template]:
-        signature, shortlist = questioned.found.signature, dict[str, Template]()
+        def further() -> dict[str, Template]:
+            return self._shortlist([way for each in found for way in _other_ways(each)], top, templates)
+
+        return api.rank(found, templates, among, further)[:top] if templates else []
+
+    def _shortlist(self, ways: list[Questioned], top: int, loaded: dict[str, Template]) -> dict[str, Template]:
+        """The signers nearest to a signature, in any of these `ways` that it may lie."""
+        signature, shortlist = ways[0].found.signature, dict[str, Template]()
         most = max(top, SHORTLIST)
-        nearest = self.nearest(questioned_code(questioned), 4 * most)  # some may prove unsuitable
-        by_margin = len(nearest) > most  # a gallery that fits is ranked whole
+        near = (self.nearest(questioned_code(way), 4 * most) for way in ways)  # some may prove unsuitable
+        nearest = sorted(chain.from_iterable(near))
+        by_margin = len({signer for _, signer in nearest}) > most  # a gallery that fits is ranked whole
         for differing, signer in nearest:
             if len(shortlist) == most or (by_margin and len(shortlist) >= top and differing > nearest[0][0] + MARGIN):
                 break
             with suppress(NotFound, Unsuitable):  # erased meanwhile, or their method cannot use this input
-                template = loaded.get(signer) or self._signers.load(signer)
+                template = loaded.get(signer) or shortlist.get(signer) or self._signers.load(signer)
                 template.mode_for(signature)
                 shortlist[signer] = template
         return shortlist
@@ -178,3 +189,9 @@ class Gallery:
         if 2 * sum(candidate.match for candidate in candidates) < len(candidates):
             return []
         return [Duplicate(signer, other, statistics.median(candidate.score for candidate in candidates))]
+
+
+def _other_ways(questioned: Questioned) -> list[Questioned]:
+    if not isinstance(questioned.found.signature, Scan):
+        return [questioned.laid(way) for way in WAYS if way != AS_IT_LIES]
+    return [*map(questioned.laid, PICTURE_WAYS), *(questioned.laid(AS_IT_LIES, degrees) for degrees in TILTS)]

@@ -311,7 +311,7 @@ def _save(
     _save_template(transaction, signer, entry, template, data, created)
     theirs = _references.signer == signer
     db.execute(tables.references.delete().where(theirs, _references.id.not_in([held.id for held in draft.held])))
-    counting = {id(reference) for reference in template.references}
+    counting = {id(reference.as_given or reference) for reference in template.references}
     for place, held in enumerate(draft.held):
         row: dict[str, Any] = {"place": place, "counts": id(held.reference) in counting}
         if held.id in packed:
