@@ -128,11 +128,11 @@ def rank(
     questioned: Iterable[Questioned],
     templates: Mapping[str, Template],
     among: int = 0,
-    further: Callable[[], Mapping[str, Template]] = dict,
+    further: Callable[[], Mapping[str, Template]] | None = None,
 ) -> list[Candidate]:
     """Every signer, best first. Where nobody matches a signature as it lies, it is turned and levelled.
 
-    If `templates` is only a shortlist, `among` is the size of the gallery and `further` adds those it may be if turned.
+    If `templates` is only a shortlist, `among` is the size of the gallery and `further` gives whose it may be, turned.
     """
     signatures = list(questioned)
     tries = max(among, len(templates)) * len(signatures)
@@ -140,12 +140,12 @@ def rank(
     candidates = _candidates(table, tries)
     if any(candidate.match for candidate in candidates):
         return candidates
-    added = further()
+    turned = {**further(), candidates[0].signer: templates[candidates[0].signer]} if further else templates
     for signature, row in zip(signatures, table, strict=True):
-        row |= {signer: Evidence.of(signature, template) for signer, template in added.items() if signer not in row}
-        for signer, as_it_lies in row.items():
-            upright = Evidence.upright(signature, as_it_lies.template)
-            if upright.recognised and upright.identity > as_it_lies.identity:
+        row |= {signer: Evidence.of(signature, template) for signer, template in turned.items() if signer not in row}
+        for signer, template in turned.items():
+            upright = Evidence.upright(signature, template)
+            if upright.recognised and upright.identity > row[signer].identity:
                 row[signer] = upright
     return _candidates(table, tries * (1 + len(PICTURE_WAYS)))
 

@@ -59,6 +59,11 @@ def likely_picture_ways(ink: Pixels, description: Floats, usual: Pixels, signer:
     return [way for way in PICTURE_WAYS if likely[way]]
 
 
+def ways_by_shape(ink: Pixels) -> list[Way]:
+    """The turns after which it would not be much taller than wide, for when its signer is unknown."""
+    return [way for way in (UPSIDE_DOWN, *SIDEWAYS) if _elongation(np.rot90(ink, way.turns)) > -LIKE_PROPORTIONS / 2]
+
+
 def stands_on_end(signatures: Sequence[Scan | Trace]) -> bool:
     """Whether these pictures are on the whole taller than wide, as few signatures are."""
     return sum(_elongation(each.ink) for each in signatures if isinstance(each, Scan)) < 0

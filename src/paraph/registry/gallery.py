@@ -16,7 +16,7 @@ from paraph.evaluation.trials import Progress, silently
 from paraph.evidence import Questioned
 from paraph.extraction import Found
 from paraph.methods.elastic.axes import AS_IT_LIES, WAYS
-from paraph.orientation import PICTURE_WAYS
+from paraph.orientation import ways_by_shape
 from paraph.registry import tables
 from paraph.registry.codes import BITS, code_model, questioned_code, save_code
 from paraph.registry.errors import NotFound
@@ -30,8 +30,8 @@ from paraph.template import Template
 SHORTLIST = 12
 MARGIN = 0.06 * BITS
 """A signer whose code differs in this many more bits than the nearest is not worth ranking."""
-TILTS = -15, 15
-"""A code bears a few degrees of tilt, so these reach as far as a picture is ever levelled."""
+IF_TURNED = 3
+"""Signers who are added for the other ways that a signature may lie. Each costs several comparisons."""
 NEIGHBOURS, SAME_HAND = 4, 0.3 * BITS
 """A signer is compared with this many others in the search for duplicates, if no more bits than this differ."""
 REFERENCES_COMPARED = 3
@@ -135,17 +135,18 @@ class Gallery:
         among = self.refresh()
         templates: dict[str, Template] = {}
         for questioned in found:
-            templates |= self._shortlist([questioned], top, templates)
+            templates |= self._shortlist([questioned], top, max(top, SHORTLIST), templates)
 
         def further() -> dict[str, Template]:
-            return self._shortlist([way for each in found for way in _other_ways(each)], top, templates)
+            return self._shortlist([way for each in found for way in _other_ways(each)], 1, IF_TURNED, templates)
 
-        return api.rank(found, templates, among, further)[:top] if templates else []
+        return api.rank(found, templates, among, further if len(templates) < among else None)[:top] if templates else []
 
-    def _shortlist(self, ways: list[Questioned], top: int, loaded: dict[str, Template]) -> dict[str, Template]:
+    def _shortlist(
+        self, ways: list[Questioned], top: int, most: int, loaded: dict[str, Template]
+    ) -> dict[str, Template]:
         """The signers nearest to a signature, in any of these `ways` that it may lie."""
         signature, shortlist = ways[0].found.signature, dict[str, Template]()
-        most = max(top, SHORTLIST)
         near = (self.nearest(questioned_code(way), 4 * most) for way in ways)  # some may prove unsuitable
         nearest = sorted(chain.from_iterable(near))
         by_margin = len({signer for _, signer in nearest}) > most  # a gallery that fits is ranked whole
@@ -194,4 +195,4 @@ class Gallery:
 def _other_ways(questioned: Questioned) -> list[Questioned]:
     if not isinstance(questioned.found.signature, Scan):
         return [questioned.laid(way) for way in WAYS if way != AS_IT_LIES]
-    return [*map(questioned.laid, PICTURE_WAYS), *(questioned.laid(AS_IT_LIES, degrees) for degrees in TILTS)]
+    return [questioned.laid(way) for way in ways_by_shape(questioned.found.signature.ink)]
