@@ -43,7 +43,7 @@ def test_colour_is_the_same_scan_in_red_green_and_blue():
 
 
 def test_a_bare_path_is_drawn_with_its_dots_and_without_its_lifts():
-    ink = coverage(Trace([0, 10, 20], [0, 0, 0], stroke=[0, 0, 1]), dpi=254).max(axis=0)
+    ink = coverage(Trace([0, 5, 20, 5, 10], [0] * 5, stroke=[0, 0, 1, 2, 2]), dpi=254).max(axis=0)
     assert ink[30:130].min() > 0.3
     assert ink[140:220].max() == 0
     assert ink[220:].max() > 0.3
