@@ -40,7 +40,7 @@ DOWN, ACROSS = 0.1, 0.5
 TWINS = Alike(0.75, 3)
 PAIRS = {0.15: TWINS, 0.3: TWINS, 0.5: TWINS, 0.7: TWINS, 1: Alike(0.72, 2.5), 1.6: Alike(0.6, 2), 2.5: Alike(0, 1)}
 """The gaps across that are tried, narrowest first, and how alike two parts must be at each."""
-SEVERAL = Alike(0.55, 1)
+SEVERAL = Alike(0.6, 1)
 """At any gap: a name may have two like words, but hardly three."""
 WIDE = 0.6, 2.5
 """Hardly any one signature holds such a gap, down or across."""
@@ -54,6 +54,8 @@ LENGTHWISE = 0.35
 """How far ink lies along a line: from -1, across it, to 1."""
 MOST = 24
 MOST_WORDS = 4
+DENSE = 0.4
+"""Words of print fill more of their boxes than this. From afar they resemble each other, and stripping them is slow."""
 MOST_MARKS = 40
 """In a signature. A paragraph has more, and stripping it would take long."""
 
@@ -75,6 +77,8 @@ class Writing:
                 break
             alike = PAIRS[max(gaps)] if len(boxes) == 2 else SEVERAL
             if len(boxes) > MOST or not _evenly_sized(boxes) or _resemblance(self._marks, boxes) < alike.resemblance:
+                continue
+            if np.median([np.mean(cut(self._marks, box) > 0) for box in boxes]) > DENSE:
                 continue
             spots = self._signatures(boxes)
             if spots and kinship([spot.scan for spot in spots if spot.scan]) >= alike.kinship:

@@ -17,6 +17,8 @@ RULED = 0.23
 """Else four fifths of its middle must lie this near a straight line, in pixels. A hand's hardly ever does."""
 THROUGH, STEEPEST = 0.93, np.radians(13)
 """Ruling is marked along this share of its way through the picture, and lies up to this far from level."""
+EVERY = 4
+"""One column in this many is looked at."""
 IN_SIGHT = 0.4
 """The least share of the picture's width that it crosses."""
 STANDS_OUT, BROADEST = 0.1, 4
@@ -53,11 +55,13 @@ def _ruling(marks: Floats) -> Iterator[tuple[Pixels, int]]:
 
 def _from_edge_to_edge(marked: Pixels) -> Floats:
     """Straight lines, by the rows at which they would meet the picture's left and right side."""
-    (rows, columns), angles = marked.shape, {"min_theta": np.pi / 2 - STEEPEST, "max_theta": np.pi / 2 + STEEPEST}
-    broader = cv2.dilate(marked, np.ones((2, 1), np.uint8))  # or a fine line would fall between two of the steps
-    found = cv2.HoughLinesWithAccumulator(broader, 1, np.radians(0.2), int(IN_SIGHT * columns), **angles)
+    # A few columns show a line as well as all do, at a fraction of the cost. A fine one must not fall between two rows.
+    probes = cv2.dilate(marked[:, ::EVERY], np.ones((2, 1), np.uint8))
+    (rows, columns), steepest = probes.shape, np.arctan(EVERY * np.tan(STEEPEST))
+    angles = {"min_theta": np.pi / 2 - steepest, "max_theta": np.pi / 2 + steepest}
+    found = cv2.HoughLinesWithAccumulator(probes, 1, np.radians(0.8), int(IN_SIGHT * columns), **angles)
     offset, angle, length = found.reshape(-1, 3).T
-    ends = ((offset - np.outer([0, columns], np.cos(angle))) / np.sin(angle)).T
+    ends = ((offset - np.outer([0, marked.shape[1] / EVERY], np.cos(angle))) / np.sin(angle)).T
     in_sight = (np.ptp(ends.clip(0, rows), axis=1) + 1e-3) / (np.ptp(ends, axis=1) + 1e-3)
     return ends[length >= THROUGH * in_sight * columns]
 

@@ -24,9 +24,12 @@ def is_stamped(gray: Pixels, red: Pixels, box: Box) -> bool:
         return False
     around = surroundings(box)
     gray, red, inner = cut(gray, around), cut(red, around), within(box, around)
+    dark = darkness(gray)
+    faded = cut(darkness(red) < FADED * dark, inner)
+    if np.mean(faded & redder & (cut(dark, inner) > REDDER)) <= TRACE:  # the paper itself is red, or the light warm
+        return False
     strokes = cut((penned(gray) > 127) & (marked(gray) > 0), inner)
-    faded = cut(darkness(red) < FADED * darkness(gray), inner)
-    return bool(np.mean(faded & redder) > TRACE and faded[strokes].sum() < RED_PEN * strokes.sum())
+    return bool(faded[strokes].sum() < RED_PEN * strokes.sum())
 
 
 def ink_under_stamp(gray: Pixels, red: Pixels, box: Box) -> Scan:
