@@ -16,7 +16,8 @@ HEIF_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"
 MAX_PIXELS = 80_000_000  # an A4 page at 900 dpi; under the count at which Pillow starts to warn
 MAX_PAGES = 500
 ENOUGH_SIDE = 1800
-"""A larger JPEG is decoded at a half, a quarter or an eighth of its size, down to this many pixels."""
+"""A larger JPEG is decoded at a half, a quarter or an eighth of its size, down to this many pixels. It is then decoded
+in gray, since its colours would add a seventh to the time of a verdict."""
 OBLONG = 1.2, 4.5
 """Pixels with sides in a ratio between these are made square. A fax has 204 by 98 of them to the inch."""
 
@@ -50,7 +51,7 @@ def pages_of(image: Image.Image, page: int | None = None) -> Iterator[Page]:
             side = max(image.size)
             if side >= 2 * ENOUGH_SIDE:
                 image.draft(
-                    None, (max(1, image.width * ENOUGH_SIDE // side), max(1, image.height * ENOUGH_SIDE // side))
+                    "L", (max(1, image.width * ENOUGH_SIDE // side), max(1, image.height * ENOUGH_SIDE // side))
                 )
             scale, aspect = side / max(image.size), _pixel_aspect(image)
         yield _squared(page_of(image, index + 1, scale), aspect)
