@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
 from itertools import groupby
 
 import numpy as np
@@ -93,18 +92,18 @@ def _signatures(page: Page, window: Box) -> list[Found]:
     places = spots(survey, kinship_among)
     alone = len(places) == 1 and survey.gray.size == page.gray.size and page.number == 1
 
-    @cache  # two parts share their whole
-    def found(spot: Spot) -> Found:
+    def found(spot: Spot, whole: Found | None = None) -> Found:
         box = beyond(survey.as_given(spot.box), window)
         cut_off = survey.gray.size < page.gray.size and reaches_an_edge(spot.box, survey.gray.shape)
         scan = _from_the_page(page, box, survey.turns, cut_off) or spot.scan or ink_at(survey.gray, spot.box)
         context = None if spot.plain and alone else page
-        return Found(scan, page.number, box.scaled(page.scale), context, found(spot.whole) if spot.whole else None)
+        return Found(scan, page.number, box.scaled(page.scale), context, whole)
 
+    whole = found(places[0].whole) if places[0].whole else None  # only a pair has one, and both parts share it
     signatures = []
     for spot in places:
         with suppress(NoSignature):  # the detector took print for handwriting
-            signatures.append(found(spot))
+            signatures.append(found(spot, whole))
     if not signatures:
         raise NoSignature(UNSIGNED)
     return signatures

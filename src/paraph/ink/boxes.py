@@ -7,7 +7,7 @@ import numpy as np
 from paraph.signature import Box, Floats, Scan
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Spot:
     """Where a picture is signed."""
 
