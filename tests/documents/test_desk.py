@@ -123,3 +123,12 @@ def test_a_small_picture_in_a_dark_window_is_read(genuine, template):
     crop, window = 255 - np.pad(genuine // 2, 25), np.full((2400, 1400), 30, np.uint8)
     window[900 : 900 + len(crop), 300 : 300 + crop.shape[1]] = crop
     assert paraph.verify(window, template).score == pytest.approx(paraph.verify(crop, template).score, abs=0.3)
+
+
+@pytest.mark.parametrize(("desk", "tone"), [(50, 1), (90, 0.5)], ids=["as light", "nearly as dark as the desk"])
+def test_two_cheques_on_one_desk_are_both_searched(desk, tone, cheque):
+    rows, columns = cheque.shape
+    photo = np.full((2 * rows + 300, columns + 300), desk, np.uint8)
+    photo[100 : 100 + rows, 150:-150] = cheque
+    photo[-100 - rows : -100, 150:-150] = tone * cheque
+    assert [found.box.y > len(photo) / 2 for found in paraph.find(photo)] == [False, True]

@@ -11,16 +11,23 @@ DUST, LIGHT = 0.01, 0.25
 """Shares of the heaviest band's ink. Dust is ignored, and a light band, such as an underline, joins a neighbour."""
 
 
-def blocks(marks: Pixels, down: float, across: float) -> list[Box]:
-    """In reading order, parted by gaps of at least `down` and `across` times the height of the writing."""
-    by_row = _sums(marks, axis=1)
-    height = max((bottom - top for top, bottom in _bands(by_row, 1)), default=0)
-    found = []
-    for top, bottom in _bands(by_row, down * height):
-        for left, right in _bands(_sums(marks[top:bottom], axis=0), across * height):
-            x, y, *size = cv2.boundingRect(marks[top:bottom, left:right])
-            found.append(Box(left + x, top + y, *size))
-    return found
+class Rows:
+    """Writing, parted by gaps of at least `down` times its height."""
+
+    def __init__(self, marks: Pixels, down: float) -> None:
+        by_row = _sums(marks, axis=1)
+        self._height = max((bottom - top for top, bottom in _bands(by_row, 1)), default=0)
+        rows = ((top, marks[top:bottom]) for top, bottom in _bands(by_row, down * self._height))
+        self._rows = [(top, row, _sums(row, axis=0)) for top, row in rows]
+
+    def blocks(self, across: float) -> list[Box]:
+        """In reading order, parted by gaps of at least `across` times the height of the writing."""
+        found = []
+        for top, row, by_column in self._rows:
+            for left, right in _bands(by_column, across * self._height):
+                x, y, *size = cv2.boundingRect(row[:, left:right])
+                found.append(Box(left + x, top + y, *size))
+        return found
 
 
 def _sums(marks: Pixels, axis: int) -> np.ndarray:

@@ -66,10 +66,10 @@ def ink_at(gray: Pixels, box: Box, looks: int = 3) -> Scan:
     slack = (box.width + box.height) // 30
     inner = box._replace(x=box.x - around.x, y=box.y - around.y)
     inside = np.bincount(cut(labels, grown(inner, slack, slack)).ravel(), minlength=count)
-    belongs = inside >= 0.4 * np.bincount(labels.ravel(), minlength=count)
+    belongs = inside >= 0.4 * marks[:, cv2.CC_STAT_AREA]
     if looks > 1 and (longer := _run_on(inner, marks[1:], belongs[1:], pen.shape[1])):
         return ink_at(gray, box._replace(x=longer.x + around.x, width=longer.width), looks - 1)
-    return lift(stripped(near, pen * belongs[labels]))[0]
+    return lift(stripped(near, pen * belongs.take(labels)))[0]
 
 
 def _run_on(box: Box, marks: np.ndarray, belongs: np.ndarray, columns: int) -> Box | None:

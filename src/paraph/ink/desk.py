@@ -64,6 +64,8 @@ class Sheet(NamedTuple):
     outline: Outline
     edge: Floats | None = None
     """If it surely lies on a desk, a polygon just inside the paper. Else the outline may be a shadow's."""
+    alone: bool = False
+    """Whether there is no print or writing around it."""
 
     def cleared(self, gray: Pixels) -> Pixels:
         """The picture with white for the desk, whose grain would pass for ink."""
@@ -98,11 +100,17 @@ def sheet_in(gray: Pixels) -> Sheet | None:
     outline = Outline(Box(*np.rint(np.array([*corner, *size]) / zoom).astype(int).tolist()), degrees - 90 * quarters)
     paper = cv2.fillConvexPoly(np.zeros_like(small), cv2.convexHull(patch.rim), 255)
     inner = cv2.erode(paper, np.ones((2 * INSET + 1,) * 2, np.uint8), borderValue=0)
+    on_it = outline.holds(_print_in(medium) / (4 * zoom))
     if patch.sharp > SHARP and inner.any() and _lies_on_a_desk(small, paper):
-        return Sheet(outline, (cv2.convexHull(cv2.findNonZero(inner)).reshape(-1, 2) + 0.5) / zoom)
-    dark = darkness(medium, 7)
-    on_it = outline.holds(np.argwhere(dark > max(20, int(dark.max()) // 2))[:, ::-1] / (4 * zoom))
+        return Sheet(outline, (cv2.convexHull(cv2.findNonZero(inner)).reshape(-1, 2) + 0.5) / zoom, bool(on_it.all()))
     return Sheet(outline) if np.sum(~on_it) < STRAY_PRINT * np.sum(on_it) else None
+
+
+def _print_in(gray: Pixels) -> np.ndarray:
+    """The x and y of each dark mark."""
+    dark = darkness(gray, 7)
+    rows, columns = np.divmod(np.flatnonzero(dark > max(20, int(dark.max()) // 2)), dark.shape[1])
+    return np.column_stack([columns, rows])
 
 
 def _lies_on_a_desk(gray: Pixels, paper: Pixels) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 from paraph.errors import NoSignature
 from paraph.ink.boxes import Spot, box_of, cut, surroundings
 from paraph.ink.close_ups import close_up, dark_on_light, is_handwritten, is_small
-from paraph.ink.desk import Outline
+from paraph.ink.desk import Outline, Sheet
 from paraph.ink.layout import layout
 from paraph.ink.lifting import lift
 from paraph.ink.locating import locate
@@ -49,7 +49,7 @@ def spots(survey: Survey, kinship: Kinship) -> list[Spot]:
     # Without a layout to read, the detector misses a lone signature or cuts it short.
     if found := writing.repeated(kinship) or (not close and writing.alone()):
         return found
-    detect = partial(_detected, gray, sheet and sheet.outline)
+    detect = partial(_detected, gray, sheet)
     detected = detect() if document >= PERHAPS_A_DOCUMENT else []
     if found := max(writing.far_apart(), detected, key=len):  # gaps alone leave near neighbours together
         return found
@@ -77,7 +77,7 @@ def _is_bare(gray: Pixels, box: Box, plain: float) -> bool:
     return plain >= SURELY_PLAIN or is_handwritten(dark_on_light(gray), box)
 
 
-def _detected(gray: Pixels, sheet: Outline | None) -> list[Spot]:
+def _detected(gray: Pixels, sheet: Sheet | None) -> list[Spot]:
     rows = locate(gray, sheet)
     rows = rows[[row[4] >= SURE or is_handwritten(gray, box_of(row)) for row in rows]]
     return [Spot(box_of(row), float(row[4])) for row in _in_reading_order(rows)]

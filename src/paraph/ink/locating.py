@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from paraph import models
-from paraph.ink.desk import Outline
+from paraph.ink.desk import Sheet
 from paraph.ink.views import marks, zoomed
 from paraph.signature import Floats, Pixels
 
@@ -20,7 +20,7 @@ LARGE, FROM_AFAR = 150**2, 0.55
 """The detector breaks up a signature that covers more of its pixels, so it then sees the page at this size."""
 
 
-def locate(gray: Pixels, sheet: Outline | None = None, least: float = CONFIDENT, weights: Path = WEIGHTS) -> Floats:
+def locate(gray: Pixels, sheet: Sheet | None = None, least: float = CONFIDENT, weights: Path = WEIGHTS) -> Floats:
     """A row for each signature, surest first: left, top, right, bottom, and a confidence of at least `least`."""
     found = _look(gray, sheet, 1, least, weights)
     if (_area(found[found[:, 4] >= CONFIDENT]) * (SIDE / max(gray.shape)) ** 2 > LARGE).any():
@@ -29,16 +29,16 @@ def locate(gray: Pixels, sheet: Outline | None = None, least: float = CONFIDENT,
     return found
 
 
-def _look(gray: Pixels, sheet: Outline | None, size: float, least: float, weights: Path) -> Floats:
+def _look(gray: Pixels, sheet: Sheet | None, size: float, least: float, weights: Path) -> Floats:
     zoom = size * SIDE / max(gray.shape)
-    cells = _cells(zoomed(gray, zoom), least / 2, weights)
-    if sheet:  # look again, at the sheet alone
-        sheet = sheet.scaled(zoom)
-        closer = size * SIDE / max(sheet.box[2:])
-        large = sheet.scaled(closer)
+    cells = np.empty((0, 5)) if sheet and sheet.alone else _cells(zoomed(gray, zoom), least / 2, weights)
+    if sheet:  # look closer, at the sheet by itself
+        outline = sheet.outline.scaled(zoom)
+        closer = size * SIDE / max(outline.box[2:])
+        large = outline.scaled(closer)
         on_it = _cells(large.cut(zoomed(gray, zoom * closer)), least / 2, weights)
         on_it[:, :4] = large.placed(on_it[:, :4]) / closer
-        cells = np.vstack([on_it, cells[~sheet.holds((cells[:, :2] + cells[:, 2:4]) / 2)]])
+        cells = np.vstack([on_it, cells[~outline.holds((cells[:, :2] + cells[:, 2:4]) / 2)]])
     found = merged(cells)
     found[:, :4] = np.clip(found[:, :4] / zoom, 0, gray.shape[::-1] * 2)
     return found[found[:, 4] >= least]

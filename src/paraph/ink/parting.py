@@ -15,7 +15,7 @@ import cv2
 import numpy as np
 
 from paraph.errors import NoSignature
-from paraph.ink.blocks import blocks
+from paraph.ink.blocks import Rows
 from paraph.ink.boxes import Spot, box_of, cut, grown, surroundings
 from paraph.ink.close_ups import close_up
 from paraph.ink.desk import Outline
@@ -42,8 +42,8 @@ PAIRS = {0.15: TWINS, 0.3: TWINS, 0.5: TWINS, 0.7: TWINS, 1: Alike(0.72, 2.5), 1
 """The gaps across that are tried, narrowest first, and how alike two parts must be at each."""
 SEVERAL = Alike(0.6, 1)
 """At any gap: a name may have two like words, but hardly three."""
-WIDE = 0.6, 2.5
-"""Hardly any one signature holds such a gap, down or across."""
+WIDE_DOWN, WIDE_ACROSS = 0.6, 2.5
+"""Hardly any one signature holds such a gap."""
 SAME_SIZE = 2
 """How far a signature's width or height may be from the usual one, as a factor."""
 ALL_OF_IT = 0.85
@@ -72,7 +72,7 @@ class Writing:
 
     def repeated(self, kinship: Kinship) -> list[Spot]:
         """One person's signature again and again, and nothing else."""
-        for boxes, gaps in groupby(PAIRS, lambda gap: blocks(self._marks, DOWN, gap)):  # many give the same boxes
+        for boxes, gaps in groupby(PAIRS, Rows(self._marks, DOWN).blocks):  # many give the same boxes
             if len(boxes) < 2:
                 break
             alike = PAIRS[max(gaps)] if len(boxes) == 2 else SEVERAL
@@ -87,11 +87,11 @@ class Writing:
 
     def far_apart(self) -> list[Spot]:
         """Anyone's signatures on bare paper."""
-        return self._signatures(blocks(self._marks, *WIDE), plain=True)
+        return self._signatures(Rows(self._marks, WIDE_DOWN).blocks(WIDE_ACROSS), plain=True)
 
     def alone(self) -> list[Spot]:
         """One signature, if all the ink is one row and stripping leaves it as large as it was."""
-        boxes = blocks(self._marks, DOWN, WIDE[1])
+        boxes = Rows(self._marks, DOWN).blocks(WIDE_ACROSS)
         if len(boxes) != 1 or _holds_text(self._marks, boxes):
             return []
         box = boxes[0]
@@ -122,7 +122,7 @@ class Writing:
 def parted(gray: Pixels, spot: Spot, kinship: Kinship) -> list[Spot]:
     """The signatures in what was lifted as one, if they are several."""
     assert spot.scan
-    if len(blocks(spot.scan.ink, DOWN, ACROSS)) < 2:
+    if len(Rows(spot.scan.ink, DOWN).blocks(ACROSS)) < 2:
         return []
     writing = Writing(gray, spot.scan.ink, Outline(spot.box))
     return writing.repeated(kinship) or writing.far_apart()

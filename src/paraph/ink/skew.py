@@ -12,6 +12,8 @@ CLEAR = 3
 """Lines of print line up this much better at their own angle than at the usual one. Handwriting alone does not."""
 MOST_POINTS = 3000
 
+_SLOPES = np.tan(np.radians(DEGREES), dtype=np.float32)
+
 
 def skew(gray: Pixels, signature: Box) -> float:
     """The angle in degrees, clockwise, of the lines and print in `gray` outside `signature`; 0 if there are none."""
@@ -19,21 +21,21 @@ def skew(gray: Pixels, signature: Box) -> float:
     dark = darkness(zoomed(gray, zoom), 9)
     x, y, width, height = signature.scaled(zoom)
     dark[max(0, y) : y + height, max(0, x) : x + width] = 0
-    rows, columns = np.nonzero(dark > max(30, int(dark.max()) // 3))
-    if len(rows) < 100:
+    inked = np.flatnonzero(dark > max(30, int(dark.max()) // 3))
+    if len(inked) < 100:
         return 0
-    chosen = np.random.default_rng(0).integers(len(rows), size=min(len(rows), MOST_POINTS))
-    heights = rows[chosen] - np.tan(np.radians(DEGREES))[:, None] * columns[chosen]
-    counts = [np.bincount(each) for each in np.rint(heights - heights.min()).astype(int)]
-    sharpness = np.array([np.square(np.diff(each)).sum() for each in counts])
+    chosen = np.random.default_rng(0).integers(len(inked), size=min(len(inked), MOST_POINTS))
+    rows, columns = np.array(np.divmod(inked[chosen], dark.shape[1]), np.float32)
+    lowest = (rows - _SLOPES[[0, -1], None] * columns).min()
+    counts = (np.bincount((rows - slope * columns + (0.5 - lowest)).astype(np.intp)) for slope in _SLOPES)
+    sharpness = np.array([steps @ steps for steps in (each[1:] - each[:-1] for each in counts)])
     return float(DEGREES[sharpness.argmax()]) if sharpness.max() > CLEAR * np.median(sharpness) else 0
 
 
 def cut_level(gray: Pixels, box: Box, degrees: float) -> Pixels:
     """What lies in `box` once the picture is turned back by `degrees` about the box's middle."""
-    return cv2.warpAffine(
-        gray, levelling(box, degrees), box[2:], flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE
-    )
+    way = cv2.INTER_CUBIC if degrees else cv2.INTER_NEAREST
+    return cv2.warpAffine(gray, levelling(box, degrees), box[2:], flags=way, borderMode=cv2.BORDER_REPLICATE)
 
 
 def levelling(box: Box, degrees: float) -> np.ndarray:
