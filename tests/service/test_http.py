@@ -185,8 +185,14 @@ def test_bad_requests_are_problems(admin):
 def test_no_text_causes_a_server_error(admin):
     @given(st.text(max_size=300))
     def check(text):
-        for url in (f"/v1/signers/{quote(text, safe='')}", "/v1/signers", "/v1/reviews", "/v1/audit"):
-            assert admin.get(url, params={"signer": text, "prefix": text}).status_code < 500
+        assert admin.get(f"/v1/signers/{quote(text, safe='')}").status_code < 500
+        for url, name in {
+            "/v1/signers": "prefix",
+            "/v1/reviews": "signer",
+            "/v1/audit": "signer",
+            "/v1/me": text,
+        }.items():
+            assert admin.get(url, params={name: text}).status_code < 500
         assert admin.get("/v1/signers", params={"after": text}).status_code == 200
 
     check()
@@ -289,11 +295,41 @@ def test_no_part_of_a_request_is_passed_over(admin):
 
 
 @one_database
+@pytest.mark.parametrize("route", ["signers/ana/verify", "accounts/0042/verify", "verify"])
+def test_a_field_that_is_unknown_misplaced_or_repeated_gets_no_verdict(admin, registry, route):
+    registry.mandates.set("0042", paraph.Mandate(["ana"]))
+    sent = files(genuine(0)) + (files(*known(ANA), field="ref") if route == "verify" else [])
+    before = registry.audit.check()
+    for cause, more in {
+        "no field 'Policy'": {"data": {"Policy": "strict"}},
+        "one policy": {"data": {"policy": ["strict", "lenient"]}},
+        "policy as a multipart field": {"params": {"policy": "strict"}},
+        "no query parameter 'polcy'": {"params": {"polcy": "strict"}},
+    }.items():
+        reply = admin.post(f"/v1/{route}", files=sent, **more)
+        assert (problem(reply), cause in reply.text) == ((400, "wrong_call"), True)
+    assert registry.audit.check() == before
+
+
+@one_database
+def test_other_routes_pass_over_nothing_either(admin):
+    assert "/v1/accounts/" in submit(admin, genuine(0), amount="90000.00").json()["detail"]
+    replies = [
+        admin.post("/v1/signers/ben/references", files=files(signed(BEN, 0)), data={"metod": "default"}),
+        admin.post("/v1/identify", files=files(genuine(0), genuine(1))),
+        admin.post("/v1/find", files=files(genuine(0)), data={"page": 2}),
+        admin.put("/v1/accounts/0042/mandate?review_above=5", json={"signers": ["ana"]}),
+        admin.get("/v1/reviews?status=settled"),
+    ]
+    assert list(map(problem, replies)) == [(400, "wrong_call")] * len(replies)
+
+
+@one_database
 def test_another_region_is_another_request(admin, registry):
     registry.mandates.set("0042", paraph.Mandate(["ana"]))
     for url in ("/v1/signers/ana/verify", "/v1/accounts/0042/verify", "/v1/verify"):
         admin.headers["Idempotency-Key"] = url
-        sent = files(signed(ANA, 10)) + files(signed(ANA, 0), field="ref")
+        sent = files(signed(ANA, 10)) + (files(signed(ANA, 0), field="ref") if url == "/v1/verify" else [])
         replies = [admin.post(url, files=sent, data={"region": f"0,0,{side},9000"}) for side in (9000, 9000, 9001)]
         assert [reply.status_code for reply in replies] == [200, 200, 409]
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import anyio
-from fastapi import APIRouter, FastAPI, Response
+from fastapi import APIRouter, Depends, FastAPI, Response
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
@@ -22,6 +22,7 @@ from paraph.registry.registry import EXPIRY_SECONDS
 from paraph.registry.store import adapter
 from paraph.service import problems, routes
 from paraph.service.common import Served, Service
+from paraph.service.fields import refuse_unread
 from paraph.service.gate import MAX_IDEMPOTENCY_KEY, Gate
 from paraph.service.judges import Judges, load_network
 from paraph.service.metrics import Metrics
@@ -82,7 +83,8 @@ def create_app(registry: Registry, settings: ServiceSettings | None = None, judg
     app.state.service = service = Service(registry, settings, Metrics(), recorder, threads, judges)
     app.add_middleware(Gate, registry=registry, settings=settings, metrics=service.metrics)
     for module in pkgutil.iter_modules(routes.__path__):
-        app.include_router(import_module(f"{routes.__name__}.{module.name}").router, prefix="/v1")
+        router = import_module(f"{routes.__name__}.{module.name}").router
+        app.include_router(router, prefix="/v1", dependencies=[Depends(refuse_unread)])
     app.include_router(public)
     app.mount("/desk", StaticFiles(directory=DESK))
     app.mount("/swagger", StaticFiles(packages=[("fastapi_swagger", "resources")]))

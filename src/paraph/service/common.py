@@ -11,7 +11,6 @@ import numpy as np
 from fastapi import Depends, Form, Path, Query, Request, Response, UploadFile
 
 from paraph.decision.policy import Policy
-from paraph.errors import WrongCall
 from paraph.ink.drawing import as_scan
 from paraph.registry import Attempt, Caller, RecordedVerdict, Registry, Role
 from paraph.registry.errors import Forbidden, Outdated
@@ -92,12 +91,7 @@ async def judging(
         str | None, Form(pattern=r"^[0-9]{1,6}(,[0-9]{1,6}){3}$", description="Look only at X,Y,WIDTH,HEIGHT.")
     ] = None,
 ) -> dict[str, Any]:
-    if misplaced := request.query_params.keys() & {"page", "region"}:  # a signature elsewhere would be accepted
-        raise WrongCall(f"Send {min(misplaced)} as a multipart field, and not in the query string.")
-    if len((await request.form()).getlist("file")) > 1:  # the verdict would seem to hold for all of them
-        raise WrongCall("One file is judged at a time. Send a request for each.")
-    # A policy in the query string is obeyed too: ignoring it would judge more leniently than was asked.
-    chosen = policy or request.query_params.get("policy") or request.app.state.service.settings.policy
+    chosen = policy or request.app.state.service.settings.policy
     return {"policy": Policy.of(chosen), "page": page, "region": region and tuple(map(int, region.split(",")))}
 
 

@@ -13,7 +13,7 @@ from paraph.service.common import CLIENTS, caller_among, judging, served
 
 
 class Shortcut(APIRoute):
-    """For `verify_signer`. A file with at most a policy needs no validation; any other form takes FastAPI's way."""
+    """For `verify_signer`. One file with at most one policy needs no validation; all else takes FastAPI's way."""
 
     @override
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
@@ -27,7 +27,8 @@ class Shortcut(APIRoute):
             except Exception as error:  # as FastAPI does
                 raise HTTPException(400, "There was an error parsing the body") from error
             file, policy = form.get("file"), form.get("policy", "")
-            if not (isinstance(file, UploadFile) and isinstance(policy, str) and form.keys() <= {"file", "policy"}):
+            plain = len(form.multi_items()) == 1 + ("policy" in form) and not request.scope["query_string"]
+            if not (plain and isinstance(file, UploadFile) and isinstance(policy, str)):
                 return await general(request)
             try:
                 how, caller = await judging(request, policy), caller_among(CLIENTS, request)
