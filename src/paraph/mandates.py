@@ -59,12 +59,17 @@ class Mandate(Result):
         for name, limit in {"two_above": two_above, "review_above": review_above}.items():
             object.__setattr__(self, name, None if limit is None else amount_of(limit))
 
+    @property
+    def limits(self) -> list[Decimal]:
+        """The amounts at which its rule changes."""
+        return [limit for limit in (self.two_above, self.review_above) if limit is not None]
+
     def to_dict(self) -> dict[str, Any]:
         return {"signers": self.signers, "two_above": _text(self.two_above), "review_above": _text(self.review_above)}
 
     def demands(self, amount: Decimal | None) -> tuple[Rule, int]:
         """The rule at this amount, and how many signatures it looks for."""
-        if amount is None and (self.two_above, self.review_above) != (None, None):
+        if amount is None and self.limits:
             raise WrongCall("This mandate's rule depends on the amount. Give the amount.")
         two, person = (limit is not None and (amount or 0) > limit for limit in (self.two_above, self.review_above))
         return Rule.PERSON if person else Rule.TWO if two else Rule.ANY_ONE, 1 + two

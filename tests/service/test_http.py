@@ -365,3 +365,16 @@ def test_a_verdict_is_on_the_signer_as_they_are_now(admin):
         assert submit(admin, signed(BEN, 9)).json()["references"] == 3
         elsewhere.signers.delete("ana")
         assert problem(submit(admin, signed(BEN, 10))) == (404, "not_found")
+
+
+@one_database
+def test_a_mandates_limit_is_read_as_any_other_amount(admin):
+    def put(limit):
+        return admin.put("/v1/accounts/0042/mandate", json={"signers": ["ana"], "review_above": limit})
+
+    for limit, read in {"1,000.00": "1000.00", "1.234,50 €": "1234.50", 1000: "1000", 1.125: "1.125", 0: "0"}.items():
+        assert (
+            put(limit).json()["review_above"] == admin.get("/v1/accounts/0042/mandate").json()["review_above"] == read
+        )
+    assert "thousands or a fraction" in put("10.000").json()["detail"]
+    assert {problem(put(limit)) for limit in ("10.000", "1e3", "", -1, True)} == {(400, "wrong_call")}

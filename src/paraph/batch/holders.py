@@ -59,7 +59,7 @@ class Holders:
         if item.references or item.amount == "":
             return
         if known.mandate:
-            limits = [limit for limit in (known.mandate.two_above, known.mandate.review_above) if limit is not None]
+            limits = known.mandate.limits
         else:
             alone = self.registry.mandates.limits(known.name)
             limits = list(alone.values())

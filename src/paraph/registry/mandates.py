@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from typing import Self
+from itertools import groupby
+from typing import Any, Self
 
 import sqlalchemy as sa
 
@@ -20,10 +21,11 @@ from paraph.registry.store import Store, Transaction
 from paraph.signature import Box
 
 _mandates, _members = tables.mandates.c, tables.mandate_signers.c
-_MANDATE = sa.select(tables.mandates, _members.signer).outerjoin(tables.mandate_signers).order_by(_members.place)
-_MANDATE = _MANDATE.where(_mandates.account == sa.bindparam("account"))
-_THEIRS = sa.select(tables.mandates).join(tables.mandate_signers).where(_members.signer == sa.bindparam("signer"))
-_THEIRS = _THEIRS.order_by(_mandates.account)
+_MANDATES = sa.select(tables.mandates, _members.signer).outerjoin(tables.mandate_signers)
+_MANDATES = _MANDATES.order_by(_mandates.account, _members.place)
+_MANDATE = _MANDATES.where(_mandates.account == sa.bindparam("account"))
+_signed_for = sa.select(_members.account).where(_members.signer == sa.bindparam("signer")).correlate(None)
+_THEIRS = _MANDATES.where(_mandates.account.in_(_signed_for))
 _ENROLLED = sa.select(tables.signers.c.id).where(tables.signers.c.id.in_(sa.bindparam("signers", expanding=True)))
 
 
@@ -72,13 +74,8 @@ class Mandates:
 
     def find(self, account: str) -> Mandate | None:
         """A signer who was erased has left every mandate, and is not in it again for being enrolled again."""
-        if not (rows := self._store.rows(_MANDATE, account=checked_account(account))):
-            return None
-        signers = [row.signer for row in rows if row.signer]
-        if len(signers) < (1 if rows[0].two_above is None else 2):
-            raise Conflict(f"Too few signers are left in the mandate of {account}, since one was erased. Set it again.")
-        limits = (None if limit is None else Decimal(limit) for limit in (rows[0].two_above, rows[0].review_above))
-        return Mandate(signers, *limits)
+        rows = self._store.rows(_MANDATE, account=checked_account(account))
+        return _mandate(rows) if rows else None
 
     def get(self, account: str) -> Mandate:
         if not (mandate := self.find(account)):
@@ -92,11 +89,8 @@ class Mandates:
 
     def limits(self, signer: str) -> dict[str, Decimal]:
         """The most that a signer can pass alone, for each account whose mandate limits that."""
-        return {
-            row.account: min(limits)
-            for row in self._store.rows(_THEIRS, signer=checked_name(signer))
-            if (limits := [Decimal(limit) for limit in (row.two_above, row.review_above) if limit is not None])
-        }
+        accounts = groupby(self._store.rows(_THEIRS, signer=checked_name(signer)), lambda row: row.account)
+        return {account: min(limits) for account, rows in accounts if (limits := _mandate(list(rows)).limits)}
 
     def set(self, account: str, mandate: Mandate, *, by: Caller | None = None) -> Mandate:
         """Give an account its mandate, in place of any that it had. The signers must be on file."""
@@ -182,6 +176,16 @@ def _record(transaction: Transaction, attempt: AccountAttempt) -> AccountVerdict
 
 def checked_account(account: str) -> str:
     return checked_name(account, "An account's id")
+
+
+def _mandate(rows: list[sa.Row[Any]]) -> Mandate:
+    """From a row for each of its signers."""
+    terms, signers = rows[0], [row.signer for row in rows if row.signer]
+    if len(signers) < (1 if terms.two_above is None else 2):
+        raise Conflict(
+            f"Too few signers are left in the mandate of {terms.account}, since one was erased. Set it again."
+        )
+    return Mandate(signers, *(limit and Decimal(limit) for limit in (terms.two_above, terms.review_above)))
 
 
 def _require_enrolled(transaction: Transaction, signers: list[str]) -> None:

@@ -1,7 +1,6 @@
 """Accounts, their mandates, and verdicts under them."""
 
 from dataclasses import dataclass
-from decimal import Decimal
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Query, Response, UploadFile
@@ -19,11 +18,11 @@ router = APIRouter(tags=["Accounts"])
 class Terms(BaseModel):
     """Any one of `signers` may sign. Above `two_above` two of them must, and above `review_above` a person decides."""
 
-    model_config = ConfigDict(extra="forbid")  # a misspelt limit would otherwise be no limit
+    model_config = ConfigDict(extra="forbid", strict=True)  # a misspelt limit would be no limit, and `true` be 1
 
     signers: list[str]
-    two_above: Decimal | None = None
-    review_above: Decimal | None = None
+    two_above: str | int | float | None = None
+    review_above: str | int | float | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
