@@ -30,6 +30,7 @@ def test_rows_come_in_order_and_agree_with_the_library(batch, table, folder, tem
         assert row["reasons"] == [reason.to_dict() for reason in verdict.reasons]
 
 
+@pytest.mark.usefixtures("registry")
 def test_a_bad_item_gets_its_code_and_the_rest_go_on(batch, table, folder):
     (folder / "cut.png").write_bytes((folder / "genuine.png").read_bytes()[:500])
     (folder / "empty").mkdir()

@@ -50,11 +50,26 @@ def test_rotate_export_and_restore(run, people, home, tmp_path, monkeypatch):
     run("enroll", people / "007", "--signer", "ana")
     assert run("keys", "rotate", "--prepare")[0] == run("keys", "rotate")[0] == 0
     assert len((home / "encryption.key").read_text().split()) == 2
-    assert run("signers", "export", tmp_path / "export")[0] == 0
+    code, _, err = run("signers", "export", tmp_path / "export")
+    assert (code, f"from {home / 'registry.db'}. Signers: 1." in err) == (0, True)
     monkeypatch.setenv("PARAPH_HOME", str(tmp_path / "new"))
     assert "--key" in run("signers", "restore", tmp_path / "export")[2]
     assert run("signers", "restore", tmp_path / "export", "--key", home / "encryption.key")[0] == 0
     assert "4.png" in run("signers", "show", "ana")[1]
+
+
+def test_a_registry_that_does_not_exist_is_not_made_by_looking(run, database, home, tmp_path, examples, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "items.csv").write_text(f"file,signer\n{examples / 'genuine.png'},ana\n")
+    place = str(home) if database == "sqlite" else "postgresql"
+    for call in (
+        *("signers", "signers export out.db", "signers delete ana", "audit --check", "mandates list"),
+        *("keys list", "keys rotate", "keys rotate --prepare", "batch items.csv -o out.csv --workers 1"),
+    ):
+        code, out, err = run(*call.split())
+        assert (code, out, place in err, "there is no registry" in err) == (3, "", True, True), call
+    assert not home.exists()
+    assert not (tmp_path / "out.db").exists()
 
 
 def test_keys_and_the_audit_check(run, home):

@@ -33,14 +33,16 @@ class Holders:
         """Opened only when an item needs it."""
         from paraph.registry import Registry
 
-        return self._given or Registry()
+        return self._given or Registry(create=False)
 
     @cached_property
     def _registry_exists(self) -> bool:
-        from paraph.registry.settings import Settings
+        from paraph.registry.errors import NoRegistry
 
-        database = Settings.load().database
-        return bool(self._given) or not isinstance(database, Path) or database.exists()
+        try:
+            return bool(self.registry)
+        except NoRegistry:
+            return False
 
     def close(self) -> None:
         if "registry" in vars(self) and not self._given:

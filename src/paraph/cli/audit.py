@@ -19,7 +19,7 @@ def audit(
     as_json: AsJson = False,
 ) -> None:
     """Print the registry's audit log, or check that nobody has changed it."""
-    with paraph.Registry() as registry:
+    with paraph.Registry(create=False) as registry:
         if check:
             count, last = registry.audit.check()
             intact = f"The audit log is intact. Entries: {count}. Last hash: {last or 'none'}."

@@ -25,7 +25,7 @@ def create(
 @keys.command("list")
 def list_keys(as_json: AsJson = False) -> None:
     """List the service's keys."""
-    with paraph.Registry() as registry:
+    with paraph.Registry(create=False) as registry:
         found = registry.keys.all()
     if as_json:
         print_json([key.to_dict() for key in found])
@@ -38,7 +38,7 @@ def list_keys(as_json: AsJson = False) -> None:
 @keys.command()
 def revoke(key: Annotated[str, typer.Argument(metavar="ID_OR_NAME")]) -> None:
     """Stop a key from working, at once and on every instance."""
-    with paraph.Registry() as registry:
+    with paraph.Registry(create=False) as registry:
         tell(f"Revoked {', '.join(registry.keys.revoke(key))}")
 
 
@@ -49,7 +49,7 @@ def rotate(
     ] = False,
 ) -> None:
     """Encrypt the whole registry with a new key. The service may go on running."""
-    with paraph.Registry() as registry:
+    with paraph.Registry(create=False) as registry:
         keyring = registry.store.keyring
         if prepare:
             keyring.add()

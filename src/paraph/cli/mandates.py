@@ -29,14 +29,14 @@ def set_mandate(
     from paraph.mandates import Mandate
 
     mandate = Mandate(signers, two_above, review_above)
-    with paraph.Registry() as registry:
+    with paraph.Registry(create=False) as registry:
         typer.echo(f"{account}: {_in_words(registry.mandates.set(account, mandate))}")
 
 
 @mandates.command()
 def show(account: Account, as_json: AsJson = False) -> None:
     """Print an account's mandate."""
-    with paraph.Registry() as registry:
+    with paraph.Registry(create=False) as registry:
         mandate = registry.mandates.get(account)
     print_json(mandate.to_dict()) if as_json else typer.echo(f"{account}: {_in_words(mandate)}")
 
@@ -44,7 +44,7 @@ def show(account: Account, as_json: AsJson = False) -> None:
 @mandates.command("list")
 def list_accounts(as_json: AsJson = False) -> None:
     """List the accounts that have a mandate."""
-    with paraph.Registry() as registry:
+    with paraph.Registry(create=False) as registry:
         accounts = registry.mandates.accounts()
     if as_json:
         print_json(accounts)
@@ -57,7 +57,7 @@ def list_accounts(as_json: AsJson = False) -> None:
 @mandates.command()
 def delete(account: Account) -> None:
     """Remove an account's mandate. Its signers stay."""
-    with paraph.Registry() as registry:
+    with paraph.Registry(create=False) as registry:
         registry.mandates.delete(account)
     tell(f"Removed the mandate of {account}")
 
@@ -71,7 +71,7 @@ def verify(
     as_json: AsJson = False,
 ) -> None:
     """Judge an item under an account's mandate. Exits 0 to accept, 10 to review and 11 to reject."""
-    with paraph.Registry() as registry:
+    with paraph.Registry(create=False) as registry:
         verdict = registry.mandates.verify(file, account, amount, policy)
     if as_json:
         print_json(verdict.to_dict())

@@ -30,7 +30,7 @@ def list_by_default(context: typer.Context, as_json: AsJson = False) -> None:
 @signers.command("list")
 def list_signers(as_json: AsJson = False) -> None:
     """List the signers, each with how many references count, when they last changed, and their method."""
-    with paraph.Registry() as registry:
+    with paraph.Registry(create=False) as registry:
         found = list(registry.signers)
     if as_json:
         print_json([signer.to_dict() for signer in found])
@@ -44,7 +44,7 @@ def list_signers(as_json: AsJson = False) -> None:
 @signers.command()
 def show(signer: SignerId, as_json: AsJson = False) -> None:
     """List a signer's references, with their ids."""
-    with paraph.Registry() as registry:
+    with paraph.Registry(create=False) as registry:
         found = registry.signers.get(signer)
     print_json(found.to_dict()) if as_json else _print_signer(found)
 
@@ -81,14 +81,14 @@ def import_folder(
 @signers.command()
 def retire(reference: Annotated[str, typer.Argument(metavar="REFERENCE", help="An id from `signers show`.")]) -> None:
     """Erase one reference."""
-    with paraph.Registry() as registry:
+    with paraph.Registry(create=False) as registry:
         _print_signer(registry.signers.retire(reference))
 
 
 @signers.command()
 def delete(signer: SignerId, yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False) -> None:
     """Erase a signer's references, template and reviews. Their audit entries stay."""
-    with paraph.Registry() as registry:
+    with paraph.Registry(create=False) as registry:
         found = registry.signers.get(signer)
         if not yes and sys.stdin.isatty() and not typer.confirm(f"Erase {found.id} for good?", err=True):
             return
@@ -99,9 +99,10 @@ def delete(signer: SignerId, yes: Annotated[bool, typer.Option("--yes", "-y", he
 @signers.command()
 def export(file: Export) -> None:
     """Write the whole registry to one file: signers, reviews, keys and audit log. Signatures stay encrypted."""
-    with paraph.Registry() as registry:
+    with paraph.Registry(create=False) as registry:
         registry.export(file)
-        tell(f"Wrote {file}. Restoring it needs {registry.store.keyring.path} too; keep the two apart.")
+        tell(f"Wrote {file} from {registry.store.database}. Signers: {registry.signers.count()}.")
+        tell(f"Restoring it needs {registry.store.keyring.path} too; keep the two apart.")
 
 
 @signers.command()

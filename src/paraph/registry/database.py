@@ -86,12 +86,20 @@ class Database:
         finally:
             self._turn.release()
 
+    def exists(self) -> bool:
+        """Whether it holds a registry's tables. Asking makes no file."""
+        if self.sqlite and not Path(str(self)).exists():
+            return False
+        with self.connect() as db:
+            return sa.inspect(db).has_table("alembic_version")
+
     def is_current(self) -> bool:
         """Whether the schema is this version's. Alembic would say so too, but takes long to import."""
         latest = max(path.name for path in (MIGRATIONS / "versions").glob("[0-9]*.py")).partition("_")[0]
+        if not self.exists():
+            return False
         with self.connect() as db:
-            exists = sa.inspect(db).has_table("alembic_version")
-            version = db.scalar(sa.text("SELECT version_num FROM alembic_version")) if exists else ""
+            version = db.scalar(sa.text("SELECT version_num FROM alembic_version"))
         if version > latest:
             raise Unavailable(f"{self}: a newer Paraph wrote this registry. Upgrade Paraph.")
         return version == latest

@@ -39,6 +39,10 @@ class Unavailable(ParaphError):
     code = "unavailable"
 
 
+class NoRegistry(Unavailable):
+    """There is none where the settings say, and none was to be made."""
+
+
 class WrongKey(ParaphError):
     """The encryption key is missing, or is not this registry's."""
 

@@ -40,11 +40,12 @@ class Registry:
     """Signers on file, with a review queue and an audit log. Many threads and processes may share one.
 
     Settings come from the `PARAPH_` variables; keywords named as the fields of `Settings` override them.
+    A registry that does not exist yet is made, unless `create` is false.
     """
 
-    def __init__(self, home: PathLike | None = None, **settings: Any) -> None:
+    def __init__(self, home: PathLike | None = None, *, create: bool = True, **settings: Any) -> None:
         self.settings = Settings.load(home=home, **settings)
-        self.store = Store(self.settings)
+        self.store = Store(self.settings, create)
         self.signers = Signers(self.store)
         self.reviews = Reviews(self.store, self.signers)
         self.gallery = Gallery(self.store, self.signers)

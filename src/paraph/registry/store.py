@@ -13,7 +13,7 @@ from pydantic import TypeAdapter
 
 from paraph.registry import tables
 from paraph.registry.database import Database
-from paraph.registry.errors import Conflict
+from paraph.registry.errors import Conflict, NoRegistry
 from paraph.registry.keyring import Keyring
 from paraph.registry.records import Caller, timestamp
 from paraph.registry.settings import Settings
@@ -27,12 +27,16 @@ adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 class Store:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, create: bool = True) -> None:
         self.settings = settings
         home = settings.home.expanduser()
         self.keyring = Keyring((settings.key_file or home / "encryption.key").expanduser())
         self.database = Database(settings.database)
         try:
+            if not (create or self.database.exists()):
+                variable = "PARAPH_DATABASE_URL" if settings.database_url else "PARAPH_HOME"
+                remedy = f"Check {variable}, or start one with `paraph enroll FILES --signer ID`."
+                raise NoRegistry(f"{self.database}: there is no registry there. {remedy}")
             self.database.prepare()
             with self.database.connect() as db:
                 state = db.execute(_STATE).first()
