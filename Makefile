@@ -34,7 +34,7 @@ scan-weights: corpora torch  ## Remake the scan network that ships, and its cali
 	$(TORCH_ENV)/bin/paraph train --from-scratch --output runs/scans.onnx $(addprefix $(PARAPH_CORPORA)/,\
 		bhsig260-hindi sigcomp2011-dutch utsig sigcomp2009-scans svc2004-task1)
 	cp runs/scans.onnx runs/scans.safetensors src/paraph/models/
-	cp runs/scans.json src/paraph/models/calibrations/default-scan.json
+	cp runs/scans.onnx.calibration src/paraph/models/calibrations/default-scan.json
 
 corpora:
 	@test -d "$(PARAPH_CORPORA)" || { echo "Set PARAPH_CORPORA to the folder of corpora." >&2; exit 2; }

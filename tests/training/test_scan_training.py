@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import pytest
 
@@ -6,12 +8,24 @@ import paraph
 pytestmark = pytest.mark.torch
 
 
-def test_fine_tuned_weights_are_used_by_their_path(command, examples, tmp_path):
-    corpus, weights = tmp_path / "corpus", tmp_path / "own.onnx"
-    assert command("synth", corpus, "--writers", 22, "--genuine", 5, "--forged", 2).returncode == 0
-    result = command("train", corpus, "--output", weights, "--steps", 3)
+@pytest.fixture(scope="module")
+def corpus(command, tmp_path_factory):
+    """With the fewest writers that training takes, and four marked `test`."""
+    folder = tmp_path_factory.mktemp("corpus")
+    assert command("synth", folder, "--writers", 20, "--genuine", 5, "--forged", 2).returncode == 0
+    return folder
+
+
+@pytest.fixture(scope="module")
+def weights(command, corpus, tmp_path_factory):
+    path = tmp_path_factory.mktemp("weights") / "own.onnx"
+    result = command("train", corpus, "--output", path, "--steps", 3)
     assert result.returncode == 0, result.stderr
-    assert str(tmp_path.parent).encode() not in weights.read_bytes()
+    return path
+
+
+def test_fine_tuned_weights_are_used_by_their_path(weights, examples):
+    assert str(weights.parents[1]).encode() not in weights.read_bytes()
     assert b"site-packages" not in weights.read_bytes()
 
     template = paraph.Template.load(
@@ -21,6 +35,17 @@ def test_fine_tuned_weights_are_used_by_their_path(command, examples, tmp_path):
     assert genuine.score > 0 > forged.score
     assert genuine.model != paraph.verify(examples / "genuine.png", examples / "references").model
     assert "uncalibrated" not in [reason.code for reason in genuine.reasons]
+
+
+def test_a_calibration_of_the_same_name_leaves_the_networks_own(command, corpus, weights, examples, tmp_path):
+    copy = shutil.copytree(weights.parent, tmp_path / "copy") / weights.name
+
+    def verdict():
+        return paraph.verify(examples / "genuine.png", examples / "references", options={"weights": copy})
+
+    before = verdict()
+    assert command("calibrate", corpus, "--split", "test", "--output", copy.with_suffix(".json")).returncode == 0
+    assert verdict() == before
 
 
 def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path, monkeypatch):

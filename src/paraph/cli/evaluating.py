@@ -110,7 +110,6 @@ def train(
     with needs_extra("train"):
         from paraph.training.scans.recipe import train_matcher
 
-    guard_output(output.with_suffix(".json"), CALIBRATION_MARK)
     calibration = train_matcher(corpora, output, steps, from_scratch=from_scratch, seed=seed, progress=progress)
     typer.echo(f"Wrote {output} and its calibration. Use it with `--option weights={output}`.")
     _print_support(calibration)

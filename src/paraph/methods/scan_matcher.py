@@ -63,16 +63,19 @@ class ScanMatcher(Guard):
         return Path(self.weights or models.FOLDER / "scans.onnx")
 
     @property
+    def calibration_path(self) -> Path:
+        """Where `paraph train` leaves it. Not a `.json`, which is what people call their own calibrations."""
+        return Path(f"{self.path}.calibration")
+
+    @property
     def version(self) -> str:
         return models.digest(self.path)
 
     @property
     def calibration(self) -> Calibration | None:
-        """`paraph train` leaves a network's calibration beside it."""
         if not self.weights:
             return shipped_calibration(self.name)
-        beside = self.path.with_suffix(".json")
-        return Calibration.load(beside) if beside.exists() else None
+        return Calibration.load(self.calibration_path) if self.calibration_path.exists() else None
 
     def describe(self, signature: Scan) -> Floats:
         ink = saturated(signature.ink)

@@ -17,7 +17,6 @@ from paraph.evaluation.corpora import VALIDATION_EVERY, Corpus, Kind
 from paraph.evaluation.trials import Described, Loaded, Progress, silently
 from paraph.files import write_atomically
 from paraph.ink.canvas import COLUMNS, ROWS
-from paraph.methods.default import Default
 from paraph.methods.scan_matcher import ScanMatcher
 from paraph.signature import Mode
 from paraph.training.export import in_int8, to_onnx
@@ -46,7 +45,7 @@ def train_matcher(
 ) -> Calibration:
     """Train on the `fit` writers and calibrate on the `validation` writers; `test` writers are never read.
 
-    Beside `output` go its calibration (`.json`), its weights for further training (`.safetensors`) and a checkpoint.
+    Beside `output` go its calibration, its weights for further training (`.safetensors`) and a checkpoint.
     """
     if output.suffix != ".onnx":
         raise WrongCall(f"{output}: the network is an .onnx file. Change the name's ending.")
@@ -93,9 +92,9 @@ def publish(
     write_atomically(output, in_int8(exported, episodes.singles(64, np.random.default_rng(0))[:, None]))
     models.digest.cache_clear()
     models.network.cache_clear()
-    method = Default(weights=str(output))
-    output.with_suffix(".json").unlink(missing_ok=True)
-    described = [Described.of(Loaded.of(corpus, progress), method, Mode.SCAN, progress) for corpus in held_out]
+    matcher = ScanMatcher(str(output))
+    matcher.calibration_path.unlink(missing_ok=True)
+    described = [Described.of(Loaded.of(corpus, progress), matcher, Mode.SCAN, progress) for corpus in held_out]
     calibration = replace(fit_calibration(described, progress=progress), method=ScanMatcher.name)
-    calibration.save(output.with_suffix(".json"))
+    calibration.save(matcher.calibration_path)
     return calibration
