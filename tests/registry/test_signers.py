@@ -10,6 +10,7 @@ from registry_fixtures import ANA, BEN, UNDECIDED, codes, genuine, known, signed
 import paraph
 from paraph import template
 from paraph.registry import Caller, Role, tables
+from paraph.registry.inputs import NamedBytes
 from paraph.synthesis import Writer
 
 
@@ -137,6 +138,40 @@ def test_writes_under_an_idempotency_key_happen_once(registry):
     assert actions(registry)[1:] == ["enrolled", "retired", "verdict", "reviewed", "deleted"]
     with pytest.raises(paraph.ParaphError, match="different request"):
         registry.signers.delete("ana", by=Caller("app", idempotency_key="5"))
+
+
+def test_erasing_erases_the_answers_under_idempotency_keys(registry, tmp_path):
+    def exported(name):
+        registry.export(tmp_path / name)
+        return (tmp_path / name).read_bytes()
+
+    def by(key):
+        return Caller("app", idempotency_key=key)
+
+    def enroll():
+        files = [NamedBytes(each, f"passport-{number}.png") for number, each in enumerate(known(BEN, 3))]
+        return registry.signers.enroll("ben", files, by=by("enroll"))
+
+    ben, cheque = enroll(), NamedBytes(signed(BEN, 5), "cheque.png")
+    verdict = registry.verify(cheque, "ben", UNDECIDED, by=by("verify"))
+    registry.reviews.settle(verdict.review, "accept", by=by("settle"))
+    registry.mandates.set("0042", paraph.Mandate(["ana", "ben"]), by=by("mandate"))
+    registry.mandates.verify(signed(BEN, 6), "0042", by=by("item"))
+    others = registry.verify(signed(ANA, 5), "ana", by=by("ana"))
+
+    registry.signers.retire(ben.references[0].id)
+    assert b"passport-0" not in exported("retired")
+    assert registry.verify(signed(BEN, 5), "ben", UNDECIDED, by=by("verify")) == verdict
+
+    for _ in range(2):
+        registry.signers.delete("ben", by=by("delete"))
+    left = exported("deleted")
+    assert not any(trace in left for trace in (b"passport", b"cheque.png", b'"signer": "ben"'))
+    assert registry.verify(signed(ANA, 5), "ana", by=by("ana")) == others
+    assert enroll() == registry.signers.get("ben")
+    assert registry.mandates.set("0042", paraph.Mandate(["ana", "ben"]), by=by("mandate")) == registry.mandates.get(
+        "0042"
+    )
 
 
 def test_a_client_adds_references_only_to_its_own_signers(registry):

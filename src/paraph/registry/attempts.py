@@ -122,7 +122,7 @@ def record(transaction: Transaction, attempt: Attempt) -> RecordedVerdict:
         return recorded(logged, queue(transaction, logged))
 
     request = "verify", attempt.signer, attempt.digest, attempt.verdict.policy, attempt.where
-    return transaction.once(attempt.caller, request, RecordedVerdict, work)
+    return transaction.once(attempt.caller, request, RecordedVerdict, work, about=[attempt.signer])
 
 
 def recorded(logged: Logged, review: int | None) -> RecordedVerdict:

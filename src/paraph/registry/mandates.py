@@ -108,7 +108,7 @@ class Mandates:
             return transaction.log("mandate_set", caller, account=account, signers=signers, **limits)
 
         with self._store.write() as transaction:
-            transaction.once(caller, ("set mandate", account, signers, limits), int, save)
+            transaction.once(caller, ("set mandate", account, signers, limits), int, save, about=signers)
         return mandate
 
     def delete(self, account: str, *, by: Caller | None = None) -> None:
@@ -147,11 +147,12 @@ def record(transaction: Transaction, attempt: AccountAttempt) -> AccountVerdict:
     """Raises, if at all, before it has written anything."""
     first, amount = attempt.attempts[0], attempt.verdict.amount
     request = "verify account", attempt.account, first.digest, first.verdict.policy, amount, attempt.where
-    return transaction.once(attempt.caller, request, AccountVerdict, lambda: _record(transaction, attempt))
+    signers = [each.signer for each in attempt.attempts]
+    _require_enrolled(transaction, signers)
+    return transaction.once(attempt.caller, request, AccountVerdict, lambda: _record(transaction, attempt), signers)
 
 
 def _record(transaction: Transaction, attempt: AccountAttempt) -> AccountVerdict:
-    _require_enrolled(transaction, [each.signer for each in attempt.attempts])
     logged = [attempts.log(transaction, each) for each in attempt.attempts]
     ruled = [
         # With a reason of the registry's, such as a replay, a signature shows nobody's consent.

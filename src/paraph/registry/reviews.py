@@ -77,7 +77,6 @@ class Reviews:
         caller, outcome = by or Caller(), {"decision": str(decision), "note": storable(note)}
 
         def settle() -> Review:
-            db, row = transaction.db, _row(transaction.db, review)
             if not row.open:
                 raise Conflict(f"Review {review} is settled already: {row.settled_by} chose to {row.decision} it.")
             settled = {"open": False, "settled": transaction.time, "settled_by": caller.name}
@@ -92,7 +91,8 @@ class Reviews:
             return _review(_row(db, review))
 
         with self._store.write() as transaction:
-            return transaction.once(caller, ("settle", review, outcome), Review, settle)
+            db, row = transaction.db, _row(transaction.db, review)
+            return transaction.once(caller, ("settle", review, outcome), Review, settle, about=[row.signer])
 
     def promote(self, review: int, *, by: Caller | None = None) -> Signer:
         """Make a signature that a person has accepted one of the signer's references."""

@@ -191,10 +191,11 @@ class Signers:
         return signer
 
     def delete(self, signer: str, *, by: Caller | None = None) -> None:
-        """Erase a signer's references, template, reviews and history. Their audit entries stay."""
+        """Erase a signer's references, template, reviews, receipts and history. Their audit entries stay."""
         signer, caller = checked_name(signer), by or Caller()
 
         def erase() -> int:
+            transaction.erase_receipts(signer)
             if not transaction.db.execute(tables.signers.delete().where(_signers.id == signer)).rowcount:
                 raise no_signer(signer)
             return transaction.log("deleted", caller, signer)
@@ -222,7 +223,7 @@ class Signers:
                     entry = transaction.log(action, caller, signer, **details, model=_model_of(template))  # noqa: B023
                     return _save(transaction, caller, entry, draft, template, data, packed)  # noqa: B023
 
-                return transaction.once(caller, request, Signer, save)
+                return transaction.once(caller, request, Signer, save, about=[signer])
         return answer
 
     def _draft(self, signer: str) -> Draft:
@@ -309,8 +310,9 @@ def _save(
     db, signer, time = transaction.db, draft.signer, transaction.time
     created = {"id": signer, "created": time, "created_by": caller.name} if draft.revision is None else None
     _save_template(transaction, signer, entry, template, data, created)
-    theirs = _references.signer == signer
-    db.execute(tables.references.delete().where(theirs, _references.id.not_in([held.id for held in draft.held])))
+    retired = (_references.signer == signer) & _references.id.not_in([held.id for held in draft.held])
+    for reference in db.scalars(tables.references.delete().where(retired).returning(_references.id)).all():
+        transaction.erase_receipts(signer, naming=reference)
     counting = {id(reference.as_given or reference) for reference in template.references}
     for place, held in enumerate(draft.held):
         row: dict[str, Any] = {"place": place, "counts": id(held.reference) in counting}

@@ -3,7 +3,7 @@
 import hmac
 import json
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
@@ -143,15 +143,28 @@ class Transaction:
             self.db.execute(_insert(tables.audit), self._logged)
             self.db.execute(_ADVANCE, {"entries": self.entries, "link": self._link})
 
-    def once[T](self, caller: Caller, request: object, kind: type[T], work: Callable[[], T]) -> T:
-        """Do `work`, unless it was done under the caller's idempotency key: then give that answer again."""
+    def once[T](
+        self, caller: Caller, request: object, kind: type[T], work: Callable[[], T], about: Iterable[str] = ()
+    ) -> T:
+        """Do `work`, unless it was done under the caller's idempotency key: then give that answer again.
+
+        The answer is kept only while each signer that it is `about` is on file.
+        """
         if caller.idempotency_key is None:
             return work()
         if (answer := self.recall(caller, request, kind)) is None:
             answer = work()
             receipt = {"key": self._receipt_key(caller), "request": self.signing.hash(request), "time": self.time}
             self.db.execute(tables.receipts.insert(), receipt | {"answer": json.dumps(jsonable(answer))})
+            for signer in about:
+                self.add(tables.receipt_signers, {"receipt": receipt["key"], "signer": signer})
         return answer
+
+    def erase_receipts(self, signer: str, naming: str = "") -> None:
+        """All that are about a signer, or only those whose answer holds the text `naming`."""
+        links, receipts = tables.receipt_signers.c, tables.receipts.c
+        theirs = receipts.key.in_(sa.select(links.receipt).where(links.signer == signer))
+        self.db.execute(tables.receipts.delete().where(theirs, receipts.answer.contains(naming)))
 
     def recall[T](self, caller: Caller, request: object, kind: type[T]) -> T | None:
         receipt = self.db.execute(_RECEIPT, {"key": self._receipt_key(caller)}).first()

@@ -168,6 +168,14 @@ receipts = Table(
     required("time", Name, index=True),
 )
 
+# Whom a receipt is about, so that it can be erased with any of them.
+receipt_signers = Table(
+    "receipt_signers",
+    metadata,
+    Column("receipt", Name, sa.ForeignKey("receipts.key", ondelete="CASCADE"), primary_key=True),
+    owner(primary_key=True, index=True),
+)
+
 
 def sealed_columns(table: Table) -> list[Column[Any]]:
     return [column for column in table.columns if column.info.get("sealed")]

@@ -125,6 +125,15 @@ def upgrade() -> None:
     op.create_index("ix_pictures_signer", "pictures", ["signer"])
     op.create_index("ix_pictures_time", "pictures", ["time"])
     op.create_table(
+        "receipt_signers",
+        sa.Column("receipt", NAME, nullable=False),
+        sa.Column("signer", NAME, nullable=False),
+        sa.ForeignKeyConstraint(["receipt"], ["receipts.key"], ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["signer"], ["signers.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("receipt", "signer"),
+    )
+    op.create_index("ix_receipt_signers_signer", "receipt_signers", ["signer"])
+    op.create_table(
         "reference_signatures",
         sa.Column("id", NAME, autoincrement=False, nullable=False),
         sa.Column("signer", NAME, nullable=False),
