@@ -77,6 +77,28 @@ def test_rotation_leaves_nothing_that_the_old_key_opens(registry, home, monkeypa
         rotated.audit.check()
 
 
+@pytest.mark.parametrize("prepared", [False, True])
+def test_rotation_after_restoring_an_older_backup_makes_a_new_key(home, tmp_path, prepared):
+    with paraph.Registry() as registry:
+        if prepared:
+            registry.prepare_key()
+        registry.export(tmp_path / "export")
+        used = registry.rotate_key()
+    with paraph.Registry(tmp_path / "new") as restored:
+        restored.restore(tmp_path / "export", home / "encryption.key")
+        assert restored.rotate_key() != used
+
+
+def test_a_prepared_key_must_be_at_hand_and_is_used_once(registry, home):
+    stale = shutil.copy(home / "encryption.key", home / "stale.key")
+    registry.prepare_key()
+    with paraph.Registry(key_file=stale) as other:
+        assert failure(other.rotate_key) == "wrong_key"
+        other.enroll("ben", signed(BEN, 0))
+    assert registry.rotate_key() != registry.rotate_key()
+    assert len((home / "encryption.key").read_text().split()) == 3
+
+
 def test_one_signers_template_cannot_be_moved_to_another(registry):
     registry.enroll("ben", known(BEN))
     with registry.store.database.connect() as db:

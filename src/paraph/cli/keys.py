@@ -52,7 +52,7 @@ def rotate(
     with paraph.Registry(create=False) as registry:
         keyring = registry.store.keyring
         if prepare:
-            keyring.add()
+            registry.prepare_key()
             tell(f"Added a key. Copy {keyring.path} to every instance, then run `paraph keys rotate`.")
         else:
             tell(f"Everything is now encrypted with key {registry.rotate_key()}. Back up {keyring.path} again.")

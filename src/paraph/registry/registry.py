@@ -170,6 +170,10 @@ class Registry:
         self._next_expiry = time.monotonic() + EXPIRY_SECONDS
         upkeep.expire(self.store)
 
+    def prepare_key(self, *, by: Caller | None = None) -> None:
+        """Add the next rotation's key to the key file, so that the file can first be copied to other machines."""
+        upkeep.prepare_key(self.store, by or Caller())
+
     def rotate_key(self, *, by: Caller | None = None) -> str:
         """Encrypt everything again with a new key, and return its id. It is safe to interrupt and to repeat."""
         return upkeep.rotate(self.store, by or Caller())

@@ -37,6 +37,7 @@ state = Table(
     metadata,
     identity("id", Integer),
     required("key_id"),
+    Column("prepared_key_id", Text),  # added beforehand for the next rotation, to be handed round
     sealed("secret"),
     required("entries", Number),
     required("link"),

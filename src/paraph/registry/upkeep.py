@@ -33,13 +33,26 @@ def expire(store: Store) -> None:
     store.database.scrub()
 
 
+def prepare_key(store: Store, caller: Caller) -> None:
+    with store.write() as transaction:
+        key_id = _new_key(store)
+        transaction.db.execute(tables.state.update().values(prepared_key_id=key_id))
+        transaction.log("key_prepared", caller, key=key_id)
+
+
+def _new_key(store: Store) -> str:
+    store.keyring.add()
+    return store.keyring.newest()
+
+
 def rotate(store: Store, caller: Caller) -> str:
     """Encrypt everything with a new key, in small steps between which others go on working. Returns its id."""
     with store.write() as transaction:
-        if store.keyring.newest() == transaction.key_id:  # or else one was added beforehand, to be handed round
-            store.keyring.add()
-        key_id = store.keyring.newest()
-        transaction.db.execute(tables.state.update().values(key_id=key_id))
+        key_id = transaction.db.scalar(sa.select(tables.state.c.prepared_key_id)) or _new_key(store)
+        if key_id not in store.keyring.read():
+            remedy = "Copy the key file that has it, or run `paraph keys rotate --prepare` again."
+            raise WrongKey(f"{store.keyring.path}: the prepared key {key_id} is not in it. {remedy}")
+        transaction.db.execute(tables.state.update().values(key_id=key_id, prepared_key_id=None))
         transaction.log("key_rotated", caller, key=key_id)
     for table in filter(tables.sealed_columns, tables.metadata.sorted_tables):
         key = sa.tuple_(*table.primary_key)
@@ -104,6 +117,7 @@ def restore(store: Store, path: Path, key_file: Path | None, caller: Caller) -> 
                     list(_unsealed(store, table, row))  # raises if it was damaged
                 target.execute(table.insert(), rows)
             check_chain(store, target)
+            target.execute(tables.state.update().values(prepared_key_id=None))  # it may have been used since
             transaction = Transaction(store, target)
             transaction.log("restored", caller)
             transaction.flush()

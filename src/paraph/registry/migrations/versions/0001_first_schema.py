@@ -68,6 +68,7 @@ def upgrade() -> None:
         "state",
         sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
         sa.Column("key_id", sa.Text(), nullable=False),
+        sa.Column("prepared_key_id", sa.Text(), nullable=True),
         sa.Column("secret", sa.LargeBinary(), nullable=False),
         sa.Column("entries", NUMBER, nullable=False),
         sa.Column("link", sa.Text(), nullable=False),
