@@ -45,13 +45,13 @@ class Postgres:
     def stop(self, mode="fast"):
         self._run("pg_ctl", "stop", f"--mode={mode}")
 
-    def new_database(self):
+    def new_database(self, encoding="UTF8"):
         """The URL of a new, empty database."""
         import psycopg
 
         name = f"test_{secrets.token_hex(4)}"
         with psycopg.connect(host=str(self.folder), user="paraph", dbname="postgres", autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE template0 ENCODING {encoding}")
         return f"postgresql://paraph@/{name}?host={self.folder}"
 
     def _run(self, program, *arguments):

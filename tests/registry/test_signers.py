@@ -174,6 +174,19 @@ def test_erasing_erases_the_answers_under_idempotency_keys(registry, tmp_path):
     )
 
 
+def test_a_database_holds_any_name_or_is_refused(postgres):
+    with pytest.raises(paraph.ParaphError, match=r"LATIN1.*UTF8"):
+        paraph.Registry(database_url=postgres.new_database("LATIN1"))
+    with paraph.Registry(database_url=postgres.new_database("SQL_ASCII")) as registry:
+        registry.enroll("Łukasz", NamedBytes(signed(BEN, 0), "李.png"))
+        review = registry.verify(signed(BEN, 1), "Łukasz", UNDECIDED).review
+        registry.mandates.set("Łódź", paraph.Mandate(["Łukasz"], review_above=0))
+        (item,) = registry.mandates.verify(signed(BEN, 2), "Łódź", 1).reviews
+        assert registry.reviews.settle(review, "accept", "一致").note == "一致"
+        assert registry.reviews.get(item).item.account == "Łódź"
+        assert [signer.id for signer in registry.signers.page(prefix="Ł")] == ["Łukasz"]
+
+
 def test_a_client_adds_references_only_to_its_own_signers(registry):
     app = Caller("app", Role.CLIENT)
     for number in range(2):

@@ -119,6 +119,7 @@ class Database:
     def prepare(self) -> None:
         """Migrate, and let SQLite be read while it is written to."""
         if not self.sqlite:
+            self._check_encoding()
             self.migrate()
             return
         from filelock import FileLock
@@ -129,6 +130,14 @@ class Database:
             self.migrate()
             with self.connect() as db:
                 db.exec_driver_sql("PRAGMA journal_mode = WAL")
+
+    def _check_encoding(self) -> None:
+        """Ids come in any script. SQL_ASCII will do, since it keeps bytes as they come."""
+        with self.connect() as db:
+            encoding = db.scalar(sa.text("SHOW server_encoding"))
+        if encoding not in ("UTF8", "SQL_ASCII"):
+            remedy = "Make one with `createdb --encoding=UTF8 --locale=C --template=template0`."
+            raise Unavailable(f"{self}: a database in {encoding} cannot hold every name. {remedy}")
 
     def scrub(self) -> None:
         """Drop the copies of erased rows that SQLite's log still holds. PostgreSQL drops its own as it vacuums."""
