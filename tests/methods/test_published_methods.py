@@ -16,7 +16,7 @@ from paraph.decision.voting import Rule
 from paraph.experiments.shipping import families
 from paraph.methods.catalogue import BUILT_IN, choose
 from paraph.methods.protocol import shipped_calibration
-from paraph.synthesis import Writer, scan
+from paraph.synthesis import Writer, scan, write_corpus
 
 PUBLISHED = [name for name in BUILT_IN if name not in ("default", "dtw")]
 FOR_SCANS = [name for name in PUBLISHED if name != "temporal-distance"]
@@ -174,6 +174,12 @@ def test_your_own_background(tmp_path):
     genuine, stranger = (paraph.verify(signature("scan", writer, 6), made) for writer in (SIGNER, STRANGERS[1]))
     assert genuine.score > 0 > stranger.score
     assert "uncalibrated" in codes(genuine)
+
+
+@pytest.mark.parametrize("place", [".", "genuine/scanner"])
+def test_a_corpus_serves_as_a_background(tmp_path, place):
+    write_corpus(tmp_path / place, map(Writer, range(3)), 2, 0)
+    assert verdict("scan", "lbp", {"background": tmp_path}).score > 0
 
 
 @pytest.mark.parametrize("rule", get_args(Rule.__value__))

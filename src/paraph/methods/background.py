@@ -1,5 +1,7 @@
 """Other writers' signatures, which a classifier learns to tell a signer from."""
 
+import math
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
@@ -8,7 +10,7 @@ import numpy as np
 
 from paraph import models
 from paraph.crops import signature_of
-from paraph.errors import Unreadable, Unsuitable
+from paraph.errors import ParaphError, Unreadable, Unsuitable
 from paraph.ink.drawing import as_scan
 from paraph.reading import files_in
 from paraph.signature import Scan
@@ -26,8 +28,15 @@ def background(folder: str = "") -> list[Scan]:
     root = Path(folder)
     if not root.is_dir():
         raise Unreadable(f"{folder}: no such folder. The option background names one of other people's signatures.")
-    inner = sorted(path for path in root.iterdir() if path.is_dir() and not path.name.startswith("."))
-    files = [file for each in (root, *inner) for file in files_in(each)]
-    if len(files) < FEWEST:
-        raise Unsuitable(f"{folder}: a background needs {FEWEST} or more signatures, and it holds {len(files)}.")
-    return [as_scan(signature_of(file)) for file in files[:: -(-len(files) // MOST)]]
+    files, scans = _files_under(root), []
+    for file in files[:: math.ceil(len(files) / MOST) or 1]:
+        with suppress(ParaphError):  # a corpus also holds its manifest and notes
+            scans.append(as_scan(signature_of(file)))
+    if len(scans) < FEWEST:
+        raise Unsuitable(f"{folder}: a background needs {FEWEST} or more signatures, and it holds {len(scans)}.")
+    return scans
+
+
+def _files_under(folder: Path) -> list[Path]:
+    inner = sorted(path for path in folder.iterdir() if path.is_dir() and not path.name.startswith("."))
+    return files_in(folder) + [file for each in inner for file in _files_under(each)]
