@@ -48,6 +48,12 @@ def test_a_calibration_of_the_same_name_leaves_the_networks_own(command, corpus,
     assert verdict() == before
 
 
+def test_too_few_writers_are_counted_apart_from_those_marked_test(command, tmp_path):
+    command("synth", tmp_path / "few", "--writers", 16, "--genuine", 1, "--forged", 1, "--traces")
+    result = command("train", tmp_path / "few", "--output", tmp_path / "own.onnx")
+    assert "found 13, and leaves out 3 marked test" in result.stderr
+
+
 def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path, monkeypatch):
     import torch
 

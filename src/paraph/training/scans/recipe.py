@@ -51,10 +51,12 @@ def train_matcher(
         raise WrongCall(f"{output}: the network is an .onnx file. Change the name's ending.")
     opened = [Corpus.open(corpus) for corpus in corpora]
     held_out = [corpus.split("validation") for corpus in opened]
-    forged = {(c.name, s.writer) for c in held_out for s in c.samples if s.kind is Kind.SKILLED}
-    if len(forged) < MIN_WRITERS:
-        needed = MIN_WRITERS * VALIDATION_EVERY
-        raise Unsuitable(f"Training needs forgeries of {needed} writers or more, to calibrate on every fourth.")
+    if _forged_writers(opened, "validation") < MIN_WRITERS:
+        raise Unsuitable(
+            f"Training needs forgeries of {MIN_WRITERS * VALIDATION_EVERY} writers or more, to calibrate on every "
+            f"fourth. It found {_forged_writers(opened, 'train')}, and leaves out {_forged_writers(opened, 'test')} "
+            "marked test. Add writers."
+        )
 
     torch.manual_seed(seed)
     network = CellNetwork()
@@ -82,6 +84,10 @@ def train_matcher(
         network.load(ScanMatcher().path.with_suffix(".safetensors"))
         stage(Verification(network, episodes, seed), main)
     return publish(network.cpu(), episodes, output, held_out, progress)
+
+
+def _forged_writers(corpora: Sequence[Corpus], split: str) -> int:
+    return sum(len({s.writer for s in corpus.split(split).samples if s.kind is Kind.SKILLED}) for corpus in corpora)
 
 
 def publish(
