@@ -21,7 +21,8 @@ def accounts():
         yield registry
 
 
-def test_each_front_is_judged_against_its_account(accounts, batch, tmp_path):
+@pytest.mark.parametrize("codec", ["ascii", "cp037"])
+def test_each_front_is_judged_against_its_account(accounts, batch, tmp_path, codec):
     ana, ben = group4(genuine(0)), group4(genuine(0, BEN))
     items = [
         cheque("001234/0101", 10050, "000000000000001", front=ana, back=ben),
@@ -34,12 +35,8 @@ def test_each_front_is_judged_against_its_account(accounts, batch, tmp_path):
         cheque("999/", 1, "000000000000006", front=ana),
         cheque("001234/", 1, "000000000000007", front=b"x"),
     ]
-    results = []
-    for codec in ("ascii", "cp037"):
-        (tmp_path / "letter").write_bytes(cash_letter(items, codec))
-        results.append(batch(tmp_path / "letter"))
-    rows = results[0]
-    assert rows == results[1]
+    (tmp_path / "letter").write_bytes(cash_letter(items, codec))
+    rows = batch(tmp_path / "letter")
     assert [row["sequence"] for row in rows] == [f"{number:015}" for number in range(1, 8)]
     assert [row["amount"] for row in rows[:3]] == ["100.50", "0.01", "500.01"]
     assert [row["signer"] for row in rows[:3]] == ["001234", "001234", "122000661/77-01"]
@@ -47,6 +44,20 @@ def test_each_front_is_judged_against_its_account(accounts, batch, tmp_path):
     assert [row["decision"] for row in rows[1:3]] == ["reject", "review"]
     assert rows[2]["rule"] == "person"
     assert [row["error"] for row in rows[3:]] == ["no_signature", "unreadable", "not_found", "unreadable"]
+
+
+def test_a_cheque_that_is_presented_again_is_a_replay_and_a_second_run_is_not(accounts, batch, tmp_path):
+    def outcomes(letter):
+        return [(row["decision"], "replay" in str(row["reasons"])) for row in batch(tmp_path / letter)]
+
+    fronts = [genuine(0), genuine(1), genuine(0)]
+    data = cash_letter([cheque("001234/", 100, "1", front) for front in fronts])
+    for name in ("monday", "copy"):
+        (tmp_path / name).write_bytes(data)
+    assert outcomes("monday") == outcomes("monday") == [("accept", False), ("accept", False), ("review", True)]
+    assert outcomes("copy") == [("review", True)] * 3
+    (tmp_path / "monday").write_bytes(data)
+    assert outcomes("monday") == [("review", True)] * 3
 
 
 def test_a_bank_says_where_its_accounts_stand():

@@ -84,15 +84,15 @@ class CashLetter:
         with naming(str(self._path)), self._path.open("rb") as self._file:
             self._codec = CODECS[self._file.read(6)[4:]]
             cheque: Item | None = None
-            header, side, count, others, total = "", FRONT, 0, 0, Decimal(0)
+            side, count, others, total = FRONT, 0, 0, Decimal(0)
             for record in self._records():
-                kind, header = record.field(1, 2), header or record.text
+                kind = record.field(1, 2)
                 if cheque and kind in ENDS_AN_ITEM:
                     yield cheque if cheque.span or cheque.error else replace(cheque, error=_no_image(cheque))
                     cheque = None
                 if kind == CHEQUE:
                     count, side = count + 1, FRONT
-                    cheque = self._cheque(record, count, header)
+                    cheque = self._cheque(record, count)
                     total += cheque.amount if isinstance(cheque.amount, Decimal) else 0
                 elif kind in OTHER_ITEMS:
                     others += 1
@@ -119,7 +119,7 @@ class CashLetter:
         if is_cash_letter(self._file.read(6)):  # anything else is padding to a block's size
             raise Unreadable(f"a second file begins after record {number}. Give each one by itself.")
 
-    def _cheque(self, record: Record, count: int, header: str) -> Item:
+    def _cheque(self, record: Record, count: int) -> Item:
         routing, on_us = record.field(19, 27), record.field(28, 47)
         cents, sequence = record.field(48, 57), record.field(58, 72)
         name, names = f"{self._path.name}#{count}", self._accounts.of(routing, on_us)
@@ -131,7 +131,6 @@ class CashLetter:
             account=names,
             amount=Decimal(cents).scaleb(-2) if cents.isdecimal() else cents,
             sequence=sequence,
-            paper=f"{header[:80]} {count} {record.text[:72]}",
             error=None if names else unknown,
         )
 

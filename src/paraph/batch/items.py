@@ -39,10 +39,8 @@ class Item:
     uncut_amount: Decimal | None = None
     """The amount with the next cell, if the two may be one sum that lacks its quotes."""
     sequence: str = ""
-    paper: str = ""
-    """What names the paper item wherever its file lies, if anything does."""
     repeat: int = 0
-    """How many earlier rows of its table have the same file and id."""
+    """How many earlier items of its table or cash letter have the same file and id."""
     error: ParaphError | None = None
     """Why it cannot be judged, if that is plain from its entry."""
 
@@ -122,7 +120,7 @@ def with_repeats(items: Iterable[Item]) -> Iterator[Item]:
         db.execute("CREATE TABLE rows (name PRIMARY KEY, earlier) WITHOUT ROWID")
         for item in items:
             earlier = 0
-            if not (item.paper or item.references or item.error):
+            if not (item.references or item.error):
                 with suppress(ValueError):  # no path at all, as reading it will say
                     (earlier,) = db.execute(count, [ascii((item.id, os.path.realpath(item.path)))]).fetchone()
             yield replace(item, repeat=earlier) if earlier else item

@@ -99,7 +99,7 @@ class Pipeline:
         from paraph.registry import Caller
         from paraph.registry.inputs import item_of
 
-        paper = item.paper or f"{item_of(item.path)} {item.id or f'#{number}'} {item.repeat}"
+        paper = f"{item_of(item.path)} {item.id or f'#{number}'} {item.repeat}"
         return job._replace(paper=paper, caller=Caller(idempotency_key=f"batch {self._run} {number}"))
 
     def _start(self, jobs: list[Job]) -> Callable[[], Done]:
