@@ -60,6 +60,18 @@ def test_a_cheque_that_is_presented_again_is_a_replay_and_a_second_run_is_not(ac
     assert outcomes("monday") == [("review", True)] * 3
 
 
+def test_a_serial_number_is_never_taken_for_the_account(accounts, batch, tmp_path):
+    accounts.signers.enroll("0042", known(ANA))
+    plain = ["001234/", "001234/0042", "0042/001234/", "0042/001234/55", "/001234/", "001234", "0042/000101"]
+    ambiguous = ["001234/0042/", "001234/0042/55", "0101/0042/", "0042/123456789"]
+    (tmp_path / "letter").write_bytes(cash_letter([cheque(each, 1, "", genuine(0)) for each in plain + ambiguous]))
+    rows = batch(tmp_path / "letter")
+    assert [row["signer"] for row in rows[: len(plain)]] == ["001234"] * 6 + ["0042"]
+    for row in rows[len(plain) :]:
+        assert (row["decision"], row["error"], "--on-us" in row["message"]) == (None, "unreadable", True)
+    assert batch(tmp_path / "letter", accounts=Accounts(r"^(\d+)/"))[len(plain)]["signer"] == "001234"
+
+
 def test_a_bank_says_where_its_accounts_stand():
     assert Accounts(r"^\d{4}(\d+)/", ["{routing}:{account}"]).of("122000661", "0101 556677/") == ("122000661:556677",)
     for wrong in ({"on_us": "("}, {"names": ["{serial}"]}):

@@ -21,20 +21,23 @@ OTHER_ITEMS = {"31", "61", "62"}
 """Returns and credits. The images that follow one are its own."""
 ENDS_AN_ITEM = {CHEQUE, *OTHER_ITEMS, "10", "20", "70", "90", FILE_END}
 FRONT = "0"
+BEFORE_LAST_SLASH = r"([^/]+)/[^/]*$|^([^/]+)$"
+SERIAL_DIGITS = 6
+"""The most that follow an account in the usual On-Us field."""
 
 
 @dataclass(frozen=True)
 class Accounts:
     """How a cheque's magnetic line names its account in the registry. Banks differ."""
 
-    on_us: str = r"([^/]+)/[^/]*$|^([^/]+)$"
+    on_us: str | None = None
     """A pattern whose group finds the account in the On-Us field: by default, what stands before the last `/`."""
     names: Sequence[str] = ("{routing}/{account}", "{account}", "{digits}")
     """Its possible ids, in order. `digits` is the account without dashes."""
 
     def __post_init__(self) -> None:
         try:
-            re.compile(self.on_us)
+            re.compile(self.on_us or "")
         except re.PatternError as error:
             raise WrongCall(f"The On-Us pattern is no regular expression ({error}).") from None
         for name in self.names:
@@ -44,9 +47,16 @@ class Accounts:
                 )
 
     def of(self, routing: str, on_us: str) -> tuple[str, ...]:
-        """Nothing, if the account is missing or the sorter could not read all that names it."""
-        line = on_us.replace(" ", "")
-        found = re.search(self.on_us, line.replace("*", "0"))  # or else a pattern might take half of an account
+        """Nothing, if the account is missing or the sorter could not read all that names it.
+
+        Raises `Unreadable` if no pattern was given and another number in the field may be the account.
+        """
+        line, pattern = on_us.replace(" ", ""), self.on_us or BEFORE_LAST_SLASH
+        if not self.on_us and _is_ambiguous(line):
+            raise Unreadable(
+                f"several numbers in the On-Us field {on_us!r} may be the account. Say which with --on-us."
+            )
+        found = re.search(pattern, line.replace("*", "0"))  # or else a pattern might take half of an account
         account = line[slice(*found.span(found.lastindex or 0))] if found else ""
         # Without its routing number, the account's mandate would be missed and a lone signer found in its place.
         unrouted = not routing.isdecimal() and any("{routing}" in name for name in self.names)
@@ -54,6 +64,13 @@ class Accounts:
             return ()
         parts = {"routing": routing, "account": account, "digits": account.replace("-", "")}
         return tuple(dict.fromkeys(name.format_map(parts) for name in self.names))
+
+
+def _is_ambiguous(line: str) -> bool:
+    """A serial or branch number may stand on either side of the account, and only its length tells it apart."""
+    *closed, after = map(len, line.replace("-", "").split("/"))
+    account = closed.pop() if closed else 0
+    return account > 0 and (account <= max(closed, default=0) or after > max(account, SERIAL_DIGITS))
 
 
 class Record(NamedTuple):
@@ -122,17 +139,20 @@ class CashLetter:
     def _cheque(self, record: Record, count: int) -> Item:
         routing, on_us = record.field(19, 27), record.field(28, 47)
         cents, sequence = record.field(48, 57), record.field(58, 72)
-        name, names = f"{self._path.name}#{count}", self._accounts.of(routing, on_us)
-        unknown = Unreadable(f"{name}: no account can be read in {routing!r} and {on_us!r}. Check it by hand.")
-        return Item(
+        cheque = Item(
             id=sequence or str(count),
-            file=name,
+            file=f"{self._path.name}#{count}",
             path=self._path,
-            account=names,
             amount=Decimal(cents).scaleb(-2) if cents.isdecimal() else cents,
             sequence=sequence,
-            error=None if names else unknown,
         )
+        try:
+            with naming(cheque.file):
+                if names := self._accounts.of(routing, on_us):
+                    return replace(cheque, account=names)
+                raise Unreadable(f"no account can be read in {routing!r} and {on_us!r}. Check it by hand.")
+        except Unreadable as error:
+            return replace(cheque, error=error)
 
     def _with_image(self, cheque: Item, record: Record) -> Item:
         """From position 102 come a key, a digital signature and the image, each behind its length."""

@@ -66,7 +66,7 @@ def batch(
                 digest=digest,
                 overwrite=overwrite,
                 encoding=encoding,
-                accounts=paraph.batch.Accounts(on_us or usual.on_us, [account_name] if account_name else usual.names),
+                accounts=paraph.batch.Accounts(on_us, [account_name] if account_name else usual.names),
                 progress=progress,
             )
     except KeyboardInterrupt:
