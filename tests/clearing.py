@@ -27,15 +27,16 @@ def cheque(on_us, cents, sequence, front, back=b"", routing="122000661"):
     return records
 
 
-def cash_letter(items, codec="ascii", total=None):
-    """`items` are lists of records."""
+def cash_letter(items, codec="ascii", total=None, order="big"):
+    """`items` are lists of records. `order` is that of the bytes in their lengths; with None they have none."""
     body = [record for item in items for record in item]
     cheques = [text for text, _ in body if text.startswith("25")]
     total = sum(int(text[47:57]) for text in cheques) if total is None else total
     end = f"99000001{len(body) + 6:08}{len(cheques):08}{total:016}"
-    records = [*((kind.ljust(80), b"") for kind in ("01", "10", "20")), *body]
+    records = [*((kind.ljust(80), b"") for kind in ("0103P" + "122000661" * 2, "10", "20")), *body]
     records += [(text.ljust(80), b"") for text in ("70", "90", end)]
-    return b"".join((len(text) + len(image)).to_bytes(4) + text.encode(codec) + image for text, image in records)
+    encoded = [text.encode(codec) + image for text, image in records]
+    return b"".join((len(each).to_bytes(4, order) if order else b"") + each for each in encoded)
 
 
 class Dask:

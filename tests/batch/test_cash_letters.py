@@ -86,6 +86,30 @@ def test_an_unread_digit_never_names_another_account():
     assert Accounts(names=["{account}"]).of("122000661", "1234/01*1") == ("1234",)
 
 
+@pytest.mark.parametrize("codec", ["ascii", "cp037"])
+def test_lengths_may_be_little_endian_but_not_missing(accounts, batch, tmp_path, codec):
+    items = [cheque("001234/", 1, "1", genuine(0))]
+    (tmp_path / "letter").write_bytes(cash_letter(items, codec, order="little"))
+    assert [row["decision"] for row in batch(tmp_path / "letter")] == ["accept"]
+    (tmp_path / "letter").write_bytes(cash_letter(items, codec, order=None))
+    with pytest.raises(paraph.ParaphError, match="no 4-byte length"):
+        batch(tmp_path / "letter")
+
+
+def test_a_front_that_is_empty_or_damaged_gives_way_to_the_next(accounts, batch, tmp_path):
+    def with_views(on_us, *images):
+        detail = f"{'50':31}0".ljust(80), b""
+        views = [(detail, (f"{'52':101}000000000{stated:07}", image)) for stated, image in images]
+        return cheque(on_us, 1, "", b"") + [record for view in views for record in view]
+
+    empty, damaged = (0, b""), (99, b"")
+    first, second = ((len(genuine(number)), genuine(number)) for number in range(2))
+    items = [with_views("001234/", *views) for views in ([empty, first], [damaged, second], [empty], [damaged, empty])]
+    (tmp_path / "letter").write_bytes(cash_letter([*items, with_views("00*234/", damaged, first)]))
+    ends = [row["decision"] or row["error"] for row in batch(tmp_path / "letter")]
+    assert ends == ["accept", "accept", "no_signature", "unreadable", "unreadable"]
+
+
 def test_totals_that_disagree_are_noted(workers, tmp_path):
     (tmp_path / "letter").write_bytes(cash_letter([cheque("1/", 250, "1", b"")], total=300))
     (note,) = run_batch(tmp_path / "letter", tmp_path / "out.csv", workers=workers).notes

@@ -6,13 +6,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from paraph.batch.items import Item
 from paraph.errors import NoSignature, Unreadable, WrongCall, naming
 
 CODECS = {"01".encode(codec): codec for codec in ("latin-1", "cp037")}
 """By how the first record begins."""
+OPENING_BYTES = 24
+"""Enough to tell a cash letter from a table."""
 TEXT_BYTES = 128
 """The fields that are read lie within this much of a record."""
 
@@ -85,8 +87,13 @@ class Record(NamedTuple):
 
 
 def is_cash_letter(opening: bytes) -> bool:
-    """Whether a file's first bytes are a record's length and a file header."""
-    return opening[:2] == b"\0\0" and opening[4:6] in CODECS
+    """Whether a file's first bytes are a file header, with or without its length before it."""
+    return (b"\0\0" in (opening[:2], opening[2:4]) and opening[4:6] in CODECS) or _lacks_lengths(opening)
+
+
+def _lacks_lengths(opening: bytes) -> bool:
+    """Whether it begins with the header's own fields: type, level, test or production, and two routing numbers."""
+    return any(re.match("01[0-9]{2}[TP][0-9]{18}", opening.decode(codec)) for codec in CODECS.values())
 
 
 class CashLetter:
@@ -99,7 +106,7 @@ class CashLetter:
 
     def __iter__(self) -> Iterator[Item]:
         with naming(str(self._path)), self._path.open("rb") as self._file:
-            self._codec = CODECS[self._file.read(6)[4:]]
+            self._read_layout()
             cheque: Item | None = None
             side, count, others, total = FRONT, 0, 0, Decimal(0)
             for record in self._records():
@@ -120,12 +127,19 @@ class CashLetter:
                 elif kind == FILE_END:
                     self.notes = _notes(record, count, others, total)
 
+    def _read_layout(self) -> None:
+        opening = self._file.read(OPENING_BYTES)
+        if _lacks_lengths(opening):
+            raise Unreadable("the cash letter has no 4-byte length before each record. Ask for it with these lengths.")
+        self._order: Literal["big", "little"] = "big" if opening[:2] == b"\0\0" else "little"
+        self._codec = CODECS[opening[4:6]]
+
     def _records(self) -> Iterator[Record]:
         size, position, number = os.fstat(self._file.fileno()).st_size, 0, 0
         while True:
             self._file.seek(position)
             head, number = self._file.read(4 + TEXT_BYTES), number + 1
-            length = int.from_bytes(head[:4])
+            length = int.from_bytes(head[:4], self._order)
             text, position = head[4 : 4 + length].decode(self._codec), position + 4 + length
             if position > size or not re.match("[0-9]{2}", text):
                 raise Unreadable(f"the cash letter is cut short or damaged at record {number}. Ask for it again.")
@@ -133,7 +147,7 @@ class CashLetter:
             if text.startswith(FILE_END):
                 break
         self._file.seek(position)
-        if is_cash_letter(self._file.read(6)):  # anything else is padding to a block's size
+        if is_cash_letter(self._file.read(OPENING_BYTES)):  # anything else is padding to a block's size
             raise Unreadable(f"a second file begins after record {number}. Give each one by itself.")
 
     def _cheque(self, record: Record, count: int) -> Item:
@@ -164,9 +178,13 @@ class CashLetter:
                 damaged = Unreadable(
                     f"{cheque.file}: its image, in record {record.number}, is damaged. Ask for it again."
                 )
-                return replace(cheque, error=damaged)
+                return replace(cheque, error=cheque.error or damaged)
             position += digits + int(length)
-        return replace(cheque, span=(position - int(length), int(length)))
+        if not int(length):
+            return cheque
+        # A sound view makes up for a damaged one before it, but not for an account that cannot be read.
+        error = None if cheque.account else cheque.error
+        return replace(cheque, span=(position - int(length), int(length)), error=error)
 
 
 def _no_image(cheque: Item) -> NoSignature:

@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from paraph.batch.cash_letters import Accounts, CashLetter, is_cash_letter
+from paraph.batch.cash_letters import OPENING_BYTES, Accounts, CashLetter, is_cash_letter
 from paraph.batch.holders import Holders
 from paraph.batch.items import Table, with_repeats
 from paraph.batch.jobs import model
@@ -100,7 +100,7 @@ def run_batch(
 def _opening_and_digest(path: Path) -> tuple[bytes, str]:
     try:
         with path.open("rb") as file:
-            opening = file.read(8)
+            opening = file.read(OPENING_BYTES)
             file.seek(0)
             return opening, hashlib.file_digest(file, "sha256").hexdigest()
     except OSError as error:
