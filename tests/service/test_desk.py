@@ -244,6 +244,46 @@ def test_signing_on_the_pad(page, site):
     expect(page.get_by_label("Verdict").get_by_role("img")).to_be_visible()
 
 
+def test_the_verdict_shown_is_on_what_was_given_last(page, site):
+    def choose():
+        page.get_by_label("Drop a file here").set_input_files(as_files([genuine(0)]))
+
+    def scribble():
+        pad.scroll_into_view_if_needed()
+        box = pad.bounding_box()
+        page.mouse.move(box["x"] + 50, box["y"] + box["height"] - 20)
+        page.mouse.down()
+        page.mouse.move(box["x"] + 300, box["y"] + box["height"] - 40, steps=5)
+        page.mouse.up()
+        assert pad.bounding_box() == box
+
+    sign_in(page, site.registry.keys.create("client"))
+    questioned, verify = page.get_by_role("region", name="Questioned"), page.get_by_role("button", name="Verify")
+    pad, verdict = questioned.get_by_label("sign here"), page.get_by_label("Verdict")
+    page.get_by_label("Drop files here").set_input_files(as_files(known(ANA)))
+    scribble()
+    for change in (choose, scribble, questioned.get_by_role("button", name="Clear").click):
+        choose()
+        verify.click()
+        expect(verdict).to_contain_text("✓ Accept")
+        change()
+        expect(verdict).to_have_count(0)
+    verify.click()
+    expect(page.get_by_role("status")).to_contain_text("Questioned signature: drop a file")
+
+    held = []
+    page.route("**/v1/verify", lambda route: held.append(route))
+    choose()
+    with page.expect_response("**/v1/verify"):
+        verify.click()
+        page.get_by_label("Policy").select_option("strict")
+        while not held:
+            page.wait_for_timeout(10)
+        held.pop().continue_()
+    expect(page.locator("body")).to_have_attribute("aria-busy", "false")
+    expect(verdict).to_have_count(0)
+
+
 def test_the_api_is_documented_offline(page):
     page.goto("/docs")
     page.get_by_text(re.compile("^Verify Signer")).click()

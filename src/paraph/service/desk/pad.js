@@ -4,7 +4,8 @@ import { h } from "./parts.js";
 
 const [WIDTH, HEIGHT, SHARPNESS] = [600, 240, 2];
 
-export function pad(label) {
+/** `onStroke` is called as each stroke begins. */
+export function pad(label, onStroke) {
   const element = h("canvas", { class: "pad", width: WIDTH * SHARPNESS, height: HEIGHT * SHARPNESS, "aria-label": label });
   const pen = Object.assign(element.getContext("2d"), { lineWidth: 2.2, lineCap: "round", strokeStyle: "#14213d" });
   pen.scale(SHARPNESS, SHARPNESS);
@@ -27,6 +28,7 @@ export function pad(label) {
 
   element.onpointerdown = (event) => {
     if (event.button !== 0 || (writing !== null && event.pointerType !== "pen")) return;
+    onStroke();
     if (writing !== null) strokes.pop();
     element.setPointerCapture((writing = event.pointerId));
     strokes.push({ points: [] });

@@ -4,14 +4,28 @@ import { path, session, upload } from "./api.js";
 import { pad } from "./pad.js";
 import { button, dropZone, h, named, singly, urlOf, verdictCard } from "./parts.js";
 
-/** Gathers signatures from files and from a pad. */
-function collector(title, hint, multiple) {
-  const [list, surface] = [h("ul", { class: "row chosen" }), pad(`${title}: sign here`)];
+/** Gathers signatures from files and from a pad. Unless `multiple`, it holds only the latest of either. */
+function collector(title, hint, multiple, onChange) {
+  const [list, surface] = [h("ul", { class: "row chosen" }), pad(`${title}: sign here`, makeRoom)];
   const files = new Map();
   let signed = 0;
 
-  function add({ file, src = urlOf(file) }) {
+  function makeRoom() {
+    onChange();
     if (!multiple) [...files.keys()].forEach(remove);
+  }
+
+  function clear() {
+    makeRoom();
+    surface.clear();
+  }
+
+  function choose(chosen) {
+    multiple ? onChange() : clear();
+    chosen.forEach((file) => add({ file }));
+  }
+
+  function add({ file, src = urlOf(file) }) {
     // Browsers cannot show every format that Paraph reads.
     const image = h("img", { src, alt: "", onerror: () => image.remove() });
     const drop = button("✕", () => remove(item), { "aria-label": `Remove ${file.name}` });
@@ -21,6 +35,7 @@ function collector(title, hint, multiple) {
   }
 
   function remove(item) {
+    onChange();
     files.delete(item);
     item.remove();
   }
@@ -38,9 +53,9 @@ function collector(title, hint, multiple) {
     { class: "card collector", "aria-label": title },
     h("h2", {}, title),
     h("p", { class: "quiet" }, hint),
-    dropZone(label, multiple, (dropped) => dropped.forEach((file) => add({ file }))),
+    dropZone(label, multiple, choose),
     surface.element,
-    h("div", { class: "row" }, multiple && button("Keep, and sign again", keepSigned), button("Clear", surface.clear)),
+    h("div", { class: "row" }, multiple && button("Keep, and sign again", keepSigned), button("Clear", clear)),
     list,
   );
 
@@ -65,20 +80,29 @@ function enrolForm(known) {
 }
 
 export function tryPage() {
-  const known = collector("Known signatures", "Five work well: scans, photos, or signed on the pad below.", true);
-  const questioned = collector("Questioned signature", "A crop, a whole cheque or page, or signed below.", false);
-  const policy = h("select", {}, ["balanced", "strict", "lenient"].map((name) => h("option", {}, name)));
+  const known = collector("Known signatures", "Five work well: scans, photos, or signed on the pad below.", true, forget);
+  const questioned = collector("Questioned signature", "A crop, a whole cheque or page, or signed below.", false, forget);
+  const policy = h("select", { onchange: forget }, ["balanced", "strict", "lenient"].map((name) => h("option", {}, name)));
   const result = h("div", { "aria-live": "polite" });
 
-  async function verify() {
+  /** A verdict goes when its question changes. The page keeps its height, or the pad would slide under the pen. */
+  function forget() {
+    page.style.minHeight = `${page.offsetHeight}px`;
     result.replaceChildren();
+  }
+
+  async function verify() {
+    const place = h("div"); // forgotten with the rest, so that a late answer is not shown
+    result.replaceChildren(place);
     const fields = { ref: known.gathered(), file: questioned.gathered(), policy: policy.value, picture: true };
-    result.append(verdictCard(await upload("verify", fields)));
+    place.append(verdictCard(await upload("verify", fields)));
+    if (!place.isConnected) return;
+    page.style.minHeight = "";
     result.scrollIntoView({ block: "nearest" });
   }
 
   const verifying = [button("Verify", verify, { class: "primary" }), h("label", { class: "inline" }, "Policy", policy)];
-  return h(
+  const page = h(
     "div",
     {},
     h("div", { class: "title" }, h("h1", {}, "Try it"), h("p", { class: "quiet" }, "Verifying here keeps no picture.")),
@@ -86,4 +110,5 @@ export function tryPage() {
     h("div", { class: "row apart" }, h("div", { class: "row" }, verifying), session.holder.role === "admin" && enrolForm(known)),
     result,
   );
+  return page;
 }
