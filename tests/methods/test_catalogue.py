@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import pytest
 
 import paraph
+from paraph import models
 from paraph.errors import WrongCall
 from paraph.methods import catalogue, register
 from paraph.methods.catalogue import BUILT_IN, choose
@@ -138,3 +139,9 @@ def test_a_template_cannot_import_code(name, tmp_path, monkeypatch, examples):
     with pytest.raises(paraph.ParaphError, match="There is no method"):
         paraph.Template.load(tmp_path / "t")
     assert "planted" not in sys.modules
+
+
+@pytest.mark.parametrize("name", ["detector.onnx", "triage.onnx", "scans.safetensors", "lost.onnx"])
+def test_weights_that_are_no_scan_network_are_refused(examples, name):
+    with pytest.raises(paraph.ParaphError, match=name):
+        paraph.enroll(examples / "references", options={"weights": models.FOLDER / name})

@@ -13,8 +13,9 @@ import numpy as np
 
 from paraph import models
 from paraph.decision.calibration import Calibration
+from paraph.errors import Unreadable
 from paraph.ink import copies, quality
-from paraph.ink.canvas import CELL_CENTRES, placement, render, saturated
+from paraph.ink.canvas import CELL_CENTRES, COLUMNS, ROWS, placement, render, saturated
 from paraph.ink.tilt import tilt
 from paraph.methods.cells import Cells, gaps, product
 from paraph.methods.protocol import Guard, shipped_calibration
@@ -78,6 +79,8 @@ class ScanMatcher(Guard):
         return Calibration.load(self.calibration_path) if self.calibration_path.exists() else None
 
     def describe(self, signature: Scan) -> Floats:
+        if self.weights and not is_scan_network(self.path):
+            raise Unreadable(f"{self.path}: no network for scans was found there. Make one with `paraph train`.")
         ink = saturated(signature.ink)
         matrix = placement(ink)
         rows = models.network(self.path).run(None, {"canvas": render(ink, matrix)[None, None]})[0][0]
@@ -113,6 +116,10 @@ class ScanMatcher(Guard):
 
     def doubts(self, signature: Scan) -> list[Reason]:
         return quality.doubts(signature)
+
+
+def is_scan_network(path: Path) -> bool:
+    return models.inputs_of(path) == {"canvas": [1, 1, ROWS, COLUMNS]}
 
 
 def _cosines(first: Floats, second: Floats) -> Floats:

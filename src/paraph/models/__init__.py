@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from paraph.errors import Unreadable
+from paraph.files import write_atomically
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
@@ -26,6 +27,21 @@ def network(path: Path) -> InferenceSession:
         return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
     except Exception as error:  # ONNX Runtime's errors share no narrower base
         raise Unreadable(f"{path}: not an ONNX network. Make one with `paraph train`.") from error
+
+
+def save_network(path: Path, data: bytes) -> None:
+    """Write an ONNX file, and forget the one that was loaded from there."""
+    write_atomically(path, data)
+    network.cache_clear()
+    digest.cache_clear()
+
+
+def inputs_of(path: Path) -> dict[str, list[int | str]]:
+    """The shape of each input, by which a network's kind is known. A file that is no network has none."""
+    try:
+        return {each.name: each.shape for each in network(path).get_inputs()}
+    except Unreadable:
+        return {}
 
 
 @cache
