@@ -55,7 +55,7 @@ class Verdict(Result):
         return self
 
     def save_report(self, path: PathLike) -> None:
-        """Write the evidence as one self-contained `.html` page, or as a `.png`."""
+        """Write the evidence as one self-contained `.html` page, or as a `.png`. It replaces only a report."""
         from paraph.reports import save_report
 
         save_report(self, path)

@@ -5,6 +5,7 @@ import shutil
 import pytest
 from matplotlib.figure import Figure
 
+import paraph
 from paraph.synthesis import Writer, write_corpus
 
 VERIFY = "verify genuine.png --ref references --report"
@@ -51,6 +52,17 @@ def test_other_files_are_kept(command, desk, line, cause):
     before = contents(desk)
     result = command(*line.split(), cwd=desk)
     assert (result.returncode, cause in result.stderr) == (2, True), result.stderr
+    assert contents(desk) == before
+
+
+def test_the_library_keeps_other_files_too(desk):
+    verdict = paraph.verify(desk / "genuine.png", desk / "references")
+    evaluation = paraph.evaluate(desk / "corpus", references=2, draws=1, split="all")
+    calibration = paraph.calibrate(desk / "corpus", draws=1)
+    before = contents(desk)
+    for save in (verdict.save_report, evaluation.save_scores, evaluation.save_det, calibration.save):
+        with pytest.raises(paraph.ParaphError, match="was kept"):
+            save(desk / "forged.png")
     assert contents(desk) == before
 
 

@@ -2,6 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
+from paraph import ParaphError
 from paraph.ink.compass import turns_to_upright
 from paraph.ink.locating import locate
 from paraph.ink.stripping import penned
@@ -48,3 +49,12 @@ def test_training_writes_networks_that_run(letter, genuine, tmp_path, monkeypatc
     assert penned(page[:200, :333], tmp_path / "stripper.onnx").shape == (200, 333)
     assert chances(page, weights=tmp_path / "triage.onnx").sum() == pytest.approx(1)
     assert turns_to_upright(page, weights=tmp_path / "compass.onnx") in range(4)
+
+
+@pytest.mark.torch
+def test_training_keeps_files_that_it_did_not_make(tmp_path):
+    from paraph.training.detector import training
+
+    (tmp_path / "detector.onnx").write_text("someone's model")
+    with pytest.raises(ParaphError, match="was kept"):
+        training.train(tmp_path, [], tmp_path)

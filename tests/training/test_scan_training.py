@@ -1,9 +1,11 @@
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import paraph
+from paraph import models
 
 pytestmark = pytest.mark.torch
 
@@ -52,6 +54,16 @@ def test_too_few_writers_are_counted_apart_from_those_marked_test(command, tmp_p
     command("synth", tmp_path / "few", "--writers", 16, "--genuine", 1, "--forged", 1, "--traces")
     result = command("train", tmp_path / "few", "--output", tmp_path / "own.onnx")
     assert "found 13, and leaves out 3 marked test" in result.stderr
+
+
+@pytest.mark.parametrize("name", ["model.onnx", "model.safetensors", "model.onnx.calibration"])
+def test_training_keeps_files_that_it_did_not_make(corpus, tmp_path, name):
+    from paraph.training.scans.recipe import train_matcher
+
+    other = Path(shutil.copy(models.FOLDER / "triage.onnx", tmp_path / name))
+    with pytest.raises(paraph.ParaphError, match=f"{name}: this file exists"):
+        train_matcher([corpus], tmp_path / "model.onnx", steps=1)
+    assert other.read_bytes() == (models.FOLDER / "triage.onnx").read_bytes()
 
 
 def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path, monkeypatch):

@@ -22,7 +22,6 @@ app = typer.Typer()
 Split = Literal["all", "train", "test", "fit", "validation"]
 CORPUS_HELP = "A manifest.csv, a folder for each writer, or a public corpus as it is distributed."
 Corpora = Annotated[list[Path], typer.Argument(metavar="CORPUS...", help=CORPUS_HELP)]
-SCORES_MARK, CALIBRATION_MARK = r"\Awriter,draw,file,kind,score", r'\A{"format":\d+,"method":'
 MOST_NAMED = 20
 
 
@@ -45,13 +44,14 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Measure error rates on a corpus."""
-    if scores:
+    from paraph.evaluation.evaluating import SCORES_MARK
+
+    if scores:  # saving checks too, but only after the work
         guard_output(scores, SCORES_MARK)
     if det:
-        from paraph.evaluation.det import CREATOR, format_of
+        from paraph.evaluation.det import guard_det
 
-        format_of(det)
-        guard_output(det, CREATOR)
+        guard_det(det)
     if scores and det and scores.resolve() == det.resolve():
         raise WrongCall(f"{det}: the curve would replace the scores. Give each a name of its own.")
     evaluation = paraph.evaluate(
@@ -84,6 +84,7 @@ def calibrate(
     split: Annotated[Split, typer.Option(help="By default, all writers but those marked test.")] = "train",
 ) -> None:
     """Fit scores and thresholds to your own signatures, and say what they can support."""
+    from paraph.decision.calibration import CALIBRATION_MARK
     from paraph.evaluation.calibrating import Material
     from paraph.methods.catalogue import choose
 

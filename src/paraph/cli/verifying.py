@@ -10,7 +10,6 @@ import typer
 import paraph
 from paraph.cli.common import AsJson, MethodName, MethodOptions, PolicyName, parse_options, print_json, tell
 from paraph.errors import WrongCall
-from paraph.files import guard_output
 from paraph.wording import counted
 
 if TYPE_CHECKING:
@@ -20,7 +19,6 @@ app = typer.Typer()
 
 EXIT_CODES = {"accept": 0, "review": 10, "reject": 11}
 COLOURS = {"accept": "green", "review": "yellow", "reject": "red"}
-REPORT_MARK = "<title>Paraph: |Software\0Paraph report"
 Questioned = Annotated[Path, typer.Argument(metavar="FILE", help="A scan, photo, PDF or pen trace.")]
 Signer = Annotated[str | None, typer.Option(metavar="ID", help="A signer in the registry.")]
 
@@ -51,7 +49,9 @@ def verify(
     box, options = _region(region), parse_options(option)
     references = [*(ref or []), *map(Path, context.args)]
     if report:
-        guard_output(report, REPORT_MARK, [file, *references])
+        from paraph.reports import guard_report
+
+        guard_report(report, [file, *references])
     verdict: Verdict
     if signer is not None:
         if method or options:

@@ -13,10 +13,11 @@ from numpy.typing import ArrayLike
 
 from paraph.decision.policy import Decision, Policy
 from paraph.errors import Unreadable, Unsuitable
-from paraph.files import PathLike, write_atomically
+from paraph.files import PathLike, guard_output, write_atomically
 from paraph.signature import Floats, Mode
 
 FORMAT = 1
+CALIBRATION_MARK = r'\A{"format":\d+,"method":'
 DEVIATES = np.linspace(-6, 6, 25)
 """Score distributions are kept as their quantiles at these standard normal deviates."""
 STRANGER_SHARE = 0.1
@@ -121,6 +122,8 @@ class Calibration:
         return cls(fields["method"], fields["version"], fields["data"], scales)
 
     def save(self, path: PathLike) -> None:
+        """It replaces only a calibration."""
+        guard_output(path, CALIBRATION_MARK)
         write_atomically(path, self.to_json().encode())
 
     @classmethod

@@ -12,21 +12,21 @@ from scipy.special import ndtri
 from paraph.errors import WrongCall
 from paraph.evaluation.kinds import Kind
 from paraph.evaluation.metrics import det_curve, equal_error_rate
-from paraph.files import PathLike, write_atomically
+from paraph.files import PathLike, guard_output, write_atomically
 from paraph.signature import Floats
 
 TICKS = np.array([0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.4])
 CREATOR = "Paraph DET curve"
 
 
-def format_of(path: PathLike) -> str:
-    ending = Path(path).suffix.lower()
-    if ending not in (".png", ".svg", ".pdf"):
+def guard_det(path: PathLike) -> None:
+    if Path(path).suffix.lower() not in (".png", ".svg", ".pdf"):
         raise WrongCall(f"{path}: the curve is a .png, .svg or .pdf file. Change the name's ending.")
-    return ending[1:]
+    guard_output(path, CREATOR)
 
 
 def save_det(path: PathLike, title: str, genuine: Floats, forged: Mapping[Kind, Floats]) -> None:
+    guard_det(path)
     figure = Figure((5.6, 5.6), dpi=130, layout="constrained")
     limits = ndtri([0.0007, 0.5])
     axes = figure.add_subplot(xlim=limits, ylim=limits, xlabel="Forgeries accepted (%)", ylabel="Genuine rejected (%)")
@@ -41,5 +41,5 @@ def save_det(path: PathLike, title: str, genuine: Floats, forged: Mapping[Kind, 
     if forged:
         axes.legend(loc="upper right")
     buffer = io.BytesIO()
-    figure.savefig(buffer, format=format_of(path), metadata={"Creator": CREATOR})
+    figure.savefig(buffer, format=Path(path).suffix[1:], metadata={"Creator": CREATOR})
     write_atomically(path, buffer.getvalue())

@@ -17,7 +17,7 @@ from paraph.evaluation.census import Census
 from paraph.evaluation.corpora import Corpus, Kind
 from paraph.evaluation.metrics import cllr, equal_error_rate
 from paraph.evaluation.trials import Described, Progress, Trials, run_trials, silently
-from paraph.files import PathLike, write_atomically
+from paraph.files import PathLike, guard_output, write_atomically
 from paraph.methods.catalogue import choose
 from paraph.methods.protocol import Method
 from paraph.signature import Floats, Mode
@@ -26,6 +26,7 @@ from paraph.template_file import MAX_REFERENCES
 from paraph.wording import counted
 
 RESAMPLES = 200
+SCORES_MARK = r"\Awriter,draw,file,kind,score"
 
 
 class Estimate(NamedTuple):
@@ -87,7 +88,8 @@ class Evaluation:
         return self.scores[self.trials.kind == kind]
 
     def save_scores(self, path: PathLike) -> None:
-        """Write a CSV file with a row for each trial."""
+        """Write a CSV file with a row for each trial. It replaces only such a file."""
+        guard_output(path, SCORES_MARK)
         trials, text = self.trials, io.StringIO()
         files = [self.corpus.samples[index].path for index in trials.sample]
         columns = [map(as_text, trials.writer), trials.draw, map(as_text, map(str, files)), trials.kind]
@@ -97,7 +99,7 @@ class Evaluation:
         write_atomically(path, text.getvalue().encode(errors="replace"))
 
     def save_det(self, path: PathLike) -> None:
-        """Draw the detection error trade-off, as `.png`, `.svg` or `.pdf`."""
+        """Draw the detection error trade-off, as `.png`, `.svg` or `.pdf`. It replaces only such a curve."""
         from paraph.evaluation.det import save_det
 
         summary = self.summary

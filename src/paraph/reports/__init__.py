@@ -3,14 +3,14 @@
 import base64
 import io
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader
 from matplotlib.figure import Figure, SubFigure
 
 from paraph.errors import WrongCall
-from paraph.files import PathLike, write_atomically
+from paraph.files import PathLike, guard_output, write_atomically
 from paraph.reports import pages, scans, scores
 from paraph.reports.scans import coloured_ink
 from paraph.reports.style import DECISION_COLOURS, GRAY, WIDTH
@@ -18,23 +18,26 @@ from paraph.results import Verdict
 from paraph.signature import Mode
 from paraph.wording import counted
 
-__all__ = ["coloured_ink", "html", "html_fragment", "png", "save_report"]
+__all__ = ["coloured_ink", "guard_report", "html", "html_fragment", "png", "save_report"]
 
 CAVEAT = "This is evidence for a decision, and not a forensic opinion."
+SOFTWARE = "Paraph report"
 _TEMPLATES = Environment(loader=PackageLoader("paraph.reports"), autoescape=True)
 
 type Panel = tuple[float, Callable[[SubFigure], None]]
 """A height in inches, and what draws it."""
 
 
+def guard_report(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
+    if Path(path).suffix.lower() not in (".html", ".htm", ".png"):
+        raise WrongCall(f"{path}: a report is an .html or a .png file. Change the name's ending.")
+    guard_output(path, f"<title>Paraph: |Software\0{SOFTWARE}", inputs)
+
+
 def save_report(verdict: Verdict, path: PathLike) -> None:
-    match Path(path).suffix.lower():
-        case ".html" | ".htm":
-            write_atomically(path, html(verdict).encode(errors="replace"))
-        case ".png":
-            write_atomically(path, png(verdict))
-        case _:
-            raise WrongCall(f"{path}: a report is an .html or a .png file. Change the name's ending.")
+    guard_report(path)
+    as_picture = Path(path).suffix.lower() == ".png"
+    write_atomically(path, png(verdict) if as_picture else html(verdict).encode(errors="replace"))
 
 
 def png(verdict: Verdict) -> bytes:
@@ -88,7 +91,7 @@ def _picture(panels: list[Panel]) -> bytes:
     for part, (_, draw) in zip(parts[:, 0], panels, strict=True):
         draw(part)
     buffer = io.BytesIO()
-    figure.savefig(buffer, format="png", metadata={"Software": "Paraph report"}, pil_kwargs={"compress_level": 3})
+    figure.savefig(buffer, format="png", metadata={"Software": SOFTWARE}, pil_kwargs={"compress_level": 3})
     return buffer.getvalue()
 
 

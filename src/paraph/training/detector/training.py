@@ -7,9 +7,10 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from paraph import models
 from paraph.evaluation.corpora import Corpus
 from paraph.evaluation.trials import Progress, silently
-from paraph.files import write_atomically
+from paraph.files import guard_output
 from paraph.ink import compass, locating, stripping, triage
 from paraph.training.detector.compass import CompassTask
 from paraph.training.detector.detection import DetectionTask
@@ -38,6 +39,9 @@ def train(
     progress: Progress = silently,
 ) -> None:
     """Write the ONNX files to `output`. Only `fit` pages and writers are seen; `length` scales the steps."""
+    outputs = {name: output / f"{name}.onnx" for name in only or STEPS}
+    for path in outputs.values():
+        guard_output(path, _is_document_network)
     real = list(real_pages(pages, "fit"))
     writers = [Corpus.open(path).split("fit") for path in corpora]
     supplies = gather_supplies(writers, real, typefaces, hands)
@@ -53,7 +57,7 @@ def train(
     def run(task: Task, schedule: Schedule, name: str) -> None:
         fit(task, replace(schedule, steps=max(1, round(length * schedule.steps))), output / f"{name}.pt", progress)
 
-    for name in only or tasks:
+    for name, path in outputs.items():
         task = tasks[name]
         run(task, Schedule(STEPS[name]), name)
         if isinstance(task, DetectionTask):
@@ -62,7 +66,11 @@ def train(
         if isinstance(task, StrippingTask):
             task.decoys = True
             run(task, DECOYS, f"{name}-decoys")
-        write_atomically(output / f"{name}.onnx", _exported(name, task.network))
+        models.save_network(path, _exported(name, task.network))
+
+
+def _is_document_network(path: Path) -> bool:
+    return list(models.inputs_of(path)) in (["marks"], ["thumbnail"])
 
 
 def _exported(name: str, network: torch.nn.Module) -> bytes:

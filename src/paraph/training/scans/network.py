@@ -16,6 +16,8 @@ FEATURES = 64
 CHANNELS = 64
 LATE_BLOCKS, LATE_STRENGTH = 2, 0.05
 """The body's last blocks join it late in training, so they start faint enough to undo nothing."""
+SAVED_MARK = '"log_stiffness":{"dtype"'
+"""In the header of a file that `CellNetwork.save` wrote."""
 
 
 def _convolution(inputs: int, outputs: int, size: int = 3, stride: int = 1) -> nn.Sequential:

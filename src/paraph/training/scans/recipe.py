@@ -10,21 +10,21 @@ import numpy as np
 import torch
 
 from paraph import models
-from paraph.decision.calibration import Calibration
+from paraph.decision.calibration import CALIBRATION_MARK, Calibration
 from paraph.errors import Unsuitable, WrongCall
 from paraph.evaluation.calibrating import MIN_WRITERS, fit_calibration
 from paraph.evaluation.corpora import VALIDATION_EVERY, Corpus, Kind
 from paraph.evaluation.trials import Described, Loaded, Progress, silently
-from paraph.files import write_atomically
+from paraph.files import guard_output
 from paraph.ink.canvas import COLUMNS, ROWS
-from paraph.methods.scan_matcher import ScanMatcher
+from paraph.methods.scan_matcher import ScanMatcher, is_scan_network
 from paraph.signature import Mode
 from paraph.training.export import in_int8, to_onnx
 from paraph.training.fitting import Schedule, Task, fit
 from paraph.training.scans.distilling import Imitation
 from paraph.training.scans.episodes import CorpusEpisodes, load_writers
 from paraph.training.scans.invented import InventedEpisodes
-from paraph.training.scans.network import LATE_BLOCKS, CellNetwork
+from paraph.training.scans.network import LATE_BLOCKS, SAVED_MARK, CellNetwork
 from paraph.training.scans.verifying import Verification
 
 IMITATION = Schedule(4000, weight_decay=0.01)
@@ -47,8 +47,7 @@ def train_matcher(
 
     Beside `output` go its calibration, its weights for further training (`.safetensors`) and a checkpoint.
     """
-    if output.suffix != ".onnx":
-        raise WrongCall(f"{output}: the network is an .onnx file. Change the name's ending.")
+    _guard(output)
     opened = [Corpus.open(corpus) for corpus in corpora]
     held_out = [corpus.split("validation") for corpus in opened]
     if _forged_writers(opened, "validation") < MIN_WRITERS:
@@ -86,6 +85,14 @@ def train_matcher(
     return publish(network.cpu(), episodes, output, held_out, progress)
 
 
+def _guard(output: Path) -> None:
+    if output.suffix != ".onnx":
+        raise WrongCall(f"{output}: the network is an .onnx file. Change the name's ending.")
+    guard_output(output, is_scan_network)
+    guard_output(output.with_suffix(".safetensors"), SAVED_MARK)
+    guard_output(ScanMatcher(str(output)).calibration_path, CALIBRATION_MARK)
+
+
 def _forged_writers(corpora: Sequence[Corpus], split: str) -> int:
     return sum(len({s.writer for s in corpus.split(split).samples if s.kind is Kind.SKILLED}) for corpus in corpora)
 
@@ -95,9 +102,7 @@ def publish(
 ) -> Calibration:
     network.save(output.with_suffix(".safetensors"))
     exported = to_onnx(network, torch.zeros(1, 1, ROWS, COLUMNS), "canvas")
-    write_atomically(output, in_int8(exported, episodes.singles(64, np.random.default_rng(0))[:, None]))
-    models.digest.cache_clear()
-    models.network.cache_clear()
+    models.save_network(output, in_int8(exported, episodes.singles(64, np.random.default_rng(0))[:, None]))
     matcher = ScanMatcher(str(output))
     matcher.calibration_path.unlink(missing_ok=True)
     described = [Described.of(Loaded.of(corpus, progress), matcher, Mode.SCAN, progress) for corpus in held_out]
