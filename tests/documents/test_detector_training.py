@@ -45,6 +45,7 @@ def test_training_writes_networks_that_run(letter, genuine, tmp_path, monkeypatc
 
     training.train(tmp_path, [corpus], tmp_path, length=0.0003)
 
+    assert not list(tmp_path.glob("*.pt"))
     assert locate(page, weights=tmp_path / "detector.onnx").shape[1] == 5
     assert penned(page[:200, :333], tmp_path / "stripper.onnx").shape == (200, 333)
     assert chances(page, weights=tmp_path / "triage.onnx").sum() == pytest.approx(1)

@@ -66,6 +66,32 @@ def test_training_keeps_files_that_it_did_not_make(corpus, tmp_path, name):
     assert other.read_bytes() == (models.FOLDER / "triage.onnx").read_bytes()
 
 
+def test_a_checkpoint_follows_the_signatures_and_goes_when_the_run_ends(command, corpus, tmp_path):
+    from paraph.training.scans.recipe import train_matcher
+
+    def steps_taken_before_a_stop(folder):
+        taken = []
+
+        def progress(items, title):
+            yield from items
+            if title.startswith("Training"):
+                taken.extend(items)
+                raise KeyboardInterrupt
+
+        with pytest.raises(KeyboardInterrupt):
+            train_matcher([folder], tmp_path / "own.onnx", steps=1, progress=progress)
+        return taken
+
+    moved = shutil.copytree(corpus, tmp_path / "moved")
+    assert steps_taken_before_a_stop(moved) == [0]
+    shutil.copy(moved / "4/genuine-0.png", moved / "0/genuine-0.png")
+    assert steps_taken_before_a_stop(moved) == [0]
+    stopped = set(tmp_path.glob("*.pt"))
+    result = command("train", corpus.name, "--steps", 1, "--output", tmp_path / "own.onnx", cwd=corpus.parent)
+    assert "from step 1" in result.stderr
+    assert set(tmp_path.glob("*.pt")) < stopped
+
+
 def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path, monkeypatch):
     import torch
 

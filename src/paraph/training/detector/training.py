@@ -1,6 +1,7 @@
 """Make the document networks' weights from labelled pages and corpora of signatures."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,7 +19,8 @@ from paraph.training.detector.material import gather_supplies, real_crops, real_
 from paraph.training.detector.stripping import StrippingTask
 from paraph.training.detector.triage import TriageTask
 from paraph.training.export import to_onnx
-from paraph.training.fitting import Schedule, Task, fit
+from paraph.training.fitting import Schedule, Task
+from paraph.training.resuming import resumable
 
 STEPS = {"detector": 11000, "stripper": 46000, "triage": 28000, "compass": 10000}
 WHOLE_PAGES = Schedule(7000, kernel_rate=0.0012, other_rate=0.001, weight_decay=0.1)
@@ -54,19 +56,22 @@ def train(
         "compass": CompassTask(supplies, real),
     }
 
-    def run(task: Task, schedule: Schedule, name: str) -> None:
-        fit(task, replace(schedule, steps=max(1, round(length * schedule.steps))), output / f"{name}.pt", progress)
+    material = real, crops, replace(supplies, typefaces=()), [path.read_bytes() for path in supplies.typefaces]
 
-    for name, path in outputs.items():
-        task = tasks[name]
-        run(task, Schedule(STEPS[name]), name)
-        if isinstance(task, DetectionTask):
-            task.whole = True
-            run(task, WHOLE_PAGES, f"{name}-whole")
-        if isinstance(task, StrippingTask):
-            task.decoys = True
-            run(task, DECOYS, f"{name}-decoys")
-        models.save_network(path, _exported(name, task.network))
+    def scaled(usual: Schedule) -> Schedule:
+        return replace(usual, steps=max(1, round(length * usual.steps)))
+
+    with ExitStack() as runs:  # the checkpoints of the first networks are needed until the last is written
+        for name, path in outputs.items():
+            task, stage = tasks[name], runs.enter_context(resumable(path, material, progress))
+            stage(task, scaled(Schedule(STEPS[name])))
+            if isinstance(task, DetectionTask):
+                task.whole = True
+                stage(task, scaled(WHOLE_PAGES))
+            if isinstance(task, StrippingTask):
+                task.decoys = True
+                stage(task, scaled(DECOYS))
+            models.save_network(path, _exported(name, task.network))
 
 
 def _is_document_network(path: Path) -> bool:

@@ -1,6 +1,5 @@
 """From corpora to a calibrated scan network."""
 
-import hashlib
 import math
 from collections.abc import Sequence
 from dataclasses import replace
@@ -20,7 +19,8 @@ from paraph.ink.canvas import COLUMNS, ROWS
 from paraph.methods.scan_matcher import ScanMatcher, is_scan_network
 from paraph.signature import Mode
 from paraph.training.export import in_int8, to_onnx
-from paraph.training.fitting import Schedule, Task, fit
+from paraph.training.fitting import Schedule
+from paraph.training.resuming import resumable
 from paraph.training.scans.distilling import Imitation
 from paraph.training.scans.episodes import CorpusEpisodes, load_writers
 from paraph.training.scans.invented import InventedEpisodes
@@ -45,7 +45,7 @@ def train_matcher(
 ) -> Calibration:
     """Train on the `fit` writers and calibrate on the `validation` writers; `test` writers are never read.
 
-    Beside `output` go its calibration, its weights for further training (`.safetensors`) and a checkpoint.
+    Beside `output` go its calibration and its weights for further training (`.safetensors`).
     """
     _guard(output)
     opened = [Corpus.open(corpus) for corpus in corpora]
@@ -64,25 +64,24 @@ def train_matcher(
     main = FROM_SCRATCH if from_scratch else FINE_TUNING
     steps = steps or main.steps
 
-    def stage(task: Task, usual: Schedule) -> None:
+    def scaled(usual: Schedule) -> Schedule:
         """`steps` are those of the main stage, and the others keep their proportion to it."""
-        schedule = replace(usual, steps=math.ceil(usual.steps * steps / main.steps))
-        # Only a call with the same corpora and settings finds the checkpoint again.
-        call = hashlib.sha256(repr((opened, seed, steps, usual)).encode()).hexdigest()[:8]
-        fit(task, schedule, output.with_suffix(f".{call}.pt"), progress)
+        return replace(usual, steps=math.ceil(usual.steps * steps / main.steps))
 
-    if from_scratch:
-        late = network.body[-LATE_BLOCKS:]
-        del network.body[-LATE_BLOCKS:]  # they would make each step about a quarter slower
-        stage(Imitation(network, episodes), IMITATION)
-        stage(Verification(network, InventedEpisodes(), seed), INVENTED)
-        stage(Verification(network, episodes, seed), main)
-        network.body.extend(late)
-        stage(Verification(network, CorpusEpisodes(writers, largest=0.5), seed + 1), DEEPENED)
-    else:
-        network.load(ScanMatcher().path.with_suffix(".safetensors"))
-        stage(Verification(network, episodes, seed), main)
-    return publish(network.cpu(), episodes, output, held_out, progress)
+    start = None if from_scratch else ScanMatcher().version
+    with resumable(output, (writers, seed, start), progress) as stage:
+        if from_scratch:
+            late = network.body[-LATE_BLOCKS:]
+            del network.body[-LATE_BLOCKS:]  # they would make each step about a quarter slower
+            stage(Imitation(network, episodes), scaled(IMITATION))
+            stage(Verification(network, InventedEpisodes(), seed), scaled(INVENTED))
+            stage(Verification(network, episodes, seed), scaled(main))
+            network.body.extend(late)
+            stage(Verification(network, CorpusEpisodes(writers, largest=0.5), seed + 1), scaled(DEEPENED))
+        else:
+            network.load(ScanMatcher().path.with_suffix(".safetensors"))
+            stage(Verification(network, episodes, seed), scaled(main))
+        return publish(network.cpu(), episodes, output, held_out, progress)
 
 
 def _guard(output: Path) -> None:
