@@ -11,7 +11,7 @@ from paraph.decision.calibration import Calibration
 from paraph.decision.policy import Policy
 from paraph.errors import Unreadable, Unsuitable, WrongCall, naming
 from paraph.evidence import Evidence, Questioned
-from paraph.extraction import Found, extract, rejoined
+from paraph.extraction import Found, best_read, extract
 from paraph.files import PathLike
 from paraph.judging import judge
 from paraph.methods.catalogue import choose
@@ -86,10 +86,10 @@ def weighed(
 
     def row(found: Found) -> list[Evidence]:
         questioned = Questioned(found)
-        return [Evidence.upright(questioned, template) for template in templates]
+        return [Evidence.best(questioned, template) for template in templates]
 
     finds = extract(source, page, None if region is None else Box(*region))
-    return map(row, rejoined(finds, lambda found: max(evidence.score for evidence in row(found))))
+    return best_read(finds, row, lambda each: max(evidence.score for evidence in each))
 
 
 def identify(
@@ -117,11 +117,11 @@ def identify(
 def ranked(source: Source, ranking: Callable[[Iterable[Questioned]], list[Candidate]]) -> list[Candidate]:
     """The `ranking` of signers for the signatures in `source`."""
 
-    def likeness(found: Found) -> float:
-        return max((candidate.score for candidate in ranking([Questioned(found)])), default=-math.inf)
+    def likeness(questioned: Questioned) -> float:
+        return max((candidate.score for candidate in ranking([questioned])), default=-math.inf)
 
     # Without their pages, which are large.
-    return ranking(Questioned(Found(found.signature)) for found in rejoined(extract(source), likeness))
+    return ranking(best_read(extract(source), lambda found: Questioned(Found(found.signature)), likeness))
 
 
 def rank(

@@ -9,6 +9,7 @@ from paraph.enrolment import Enrolment
 from paraph.extraction import Found
 from paraph.ink.drawing import as_scan
 from paraph.ink.tilt import askew, tilt
+from paraph.ink.trimming import trimmings
 from paraph.methods.elastic.axes import AS_IT_LIES, Way, flattening, likely_ways
 from paraph.methods.modes import in_mode
 from paraph.methods.protocol import Method
@@ -23,6 +24,8 @@ RECOGNISED = 2.0
 """A turned or mirrored signature is taken for the upright one when it is this signer's by this log10 ratio."""
 STRETCHED = 1.5
 """Proportions this many times the references' may be the device's doing: 1% of genuine traces differ by more."""
+CONVINCING, FAR_BETTER = 1.5, 1.0
+"""Under this score a picture may hold more than the signature. A part must score this much higher to stand for it."""
 
 
 class Questioned:
@@ -67,6 +70,8 @@ class Evidence:
     """How the signature was turned or mirrored, if it was."""
     tries: int = 1
     """How many signatures in the document this is the best of."""
+    trimmed: bool = False
+    """Whether some of the ink was left out."""
 
     @classmethod
     def of(cls, questioned: Questioned, template: Template) -> Self:
@@ -104,6 +109,19 @@ class Evidence:
                 if (other := cls._levelled(questioned, template, way)).recognised:
                     return other
         return evidence
+
+    @classmethod
+    def best(cls, questioned: Questioned, template: Template) -> Self:
+        """Of the signature upright, and without a date or other writing that stands beside it."""
+        evidence, signature = cls.upright(questioned, template), questioned.found.signature
+        if not (isinstance(signature, Scan) and evidence.enrolment.scale and evidence.score < CONVINCING):
+            return evidence
+        usual = [as_scan(each).ink for each in template.guard(Mode.SCAN).signatures]
+        parts = (questioned.showing(Scan(ink)) for ink in trimmings(signature.ink, usual))
+        part = max(
+            (cls._levelled(each, template, AS_IT_LIES) for each in parts), key=lambda each: each.score, default=evidence
+        )
+        return replace(part, trimmed=True) if part.recognised and part.score > evidence.score + FAR_BETTER else evidence
 
     @classmethod
     def _levelled(cls, questioned: Questioned, template: Template, way: Way) -> Self:

@@ -10,8 +10,8 @@ import numpy as np
 from paraph.enrolment import Enrolment, Reference
 from paraph.errors import NoSignature, Unsuitable, WrongCall, naming
 from paraph.ink.boxes import Spot, beyond, cut, reaches_an_edge, turned_with
-from paraph.ink.close_ups import ink_at
 from paraph.ink.finding import UNSIGNED, spots
+from paraph.ink.readings import Marks, ink_at
 from paraph.ink.stamps import ink_under_stamp, is_stamped
 from paraph.ink.survey import Survey
 from paraph.methods.scan_matcher import ScanMatcher
@@ -30,8 +30,8 @@ class Found:
     box: Box | None = None
     context: Page | None = None
     """The page around it, where that was a document and not a crop."""
-    whole: Found | None = None
-    """If it is one of two, both together. Only other signatures can tell whether they are one name."""
+    readings: tuple[Found, ...] = ()
+    """What may stand in its place: with more or less of the writing nearby or, if it is one of two, both together."""
 
 
 def find(document: Source) -> list[Detection]:
@@ -77,13 +77,14 @@ def extract(source: Source, page: int | None = None, region: Box | None = None) 
         raise absence if pages == 1 else NoSignature(many)
 
 
-def rejoined(finds: Iterable[Found], likeness: Callable[[Found], float]) -> Iterator[Found]:
-    """The finds, but two as one where together they are more like a known signature than either is alone."""
-    for whole, parts in groupby(finds, lambda found: found.whole):
-        if whole:
-            yield from max(list(parts), [whole], key=lambda reading: max(map(likeness, reading)))
+def best_read[T](finds: Iterable[Found], weigh: Callable[[Found], T], likeness: Callable[[T], float]) -> Iterator[T]:
+    """Each find weighed, or the reading in its place that is more like a known signature."""
+    for readings, group in groupby(finds, lambda found: found.readings):
+        if readings:
+            choices = [list(map(weigh, group)), *([weigh(reading)] for reading in readings)]
+            yield from max(choices, key=lambda choice: max(map(likeness, choice)))
         else:
-            yield from parts
+            yield from map(weigh, group)
 
 
 def _signatures(page: Page, window: Box) -> list[Found]:
@@ -92,14 +93,18 @@ def _signatures(page: Page, window: Box) -> list[Found]:
     places = spots(survey, kinship_among)
     alone = len(places) == 1 and survey.gray.size == page.gray.size and page.number == 1
 
-    def found(spot: Spot, whole: Found | None = None) -> Found:
+    def found(spot: Spot, readings: tuple[Found, ...] = ()) -> Found:
         box = beyond(survey.as_given(spot.box), window)
         cut_off = survey.gray.size < page.gray.size and reaches_an_edge(spot.box, survey.gray.shape)
-        scan = _from_the_page(page, box, survey.turns, cut_off) or spot.scan or ink_at(survey.gray, spot.box)
+        scan = _from_the_page(page, box, survey.turns, cut_off) or spot.scan
+        if scan is None:
+            marks = Marks.at(survey.gray, spot.box)
+            scan = marks.ink()
+            readings = tuple(found(Spot(other, spot.confidence, ink)) for other, ink in marks.other_readings())
         context = None if spot.plain and alone else page
-        return Found(scan, page.number, box.scaled(page.scale), context, whole)
+        return Found(scan, page.number, box.scaled(page.scale), context, readings)
 
-    whole = found(places[0].whole) if places[0].whole else None  # only a pair has one, and both parts share it
+    whole = (found(places[0].whole),) if places[0].whole else ()  # only a pair has one, and both parts share it
     signatures = []
     for spot in places:
         with suppress(NoSignature):  # the detector took print for handwriting

@@ -99,6 +99,8 @@ def _remarks(evidence: Evidence) -> list[Reason]:
     if evidence.tries > 1:
         message = f"Of the {evidence.tries} signatures found, this one on page {found.page} is most like the signer's."
         reasons.append(Reason("several_signatures", message))
+    if evidence.trimmed:
+        reasons.append(Reason("trimmed", "Writing beside the signature, such as a date, was left out."))
     if evidence.correction:
         reasons.append(evidence.correction)
     signatures = [found.signature, *(reference.signature for reference in enrolment.references)]

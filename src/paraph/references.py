@@ -7,7 +7,7 @@ from pathlib import Path
 
 from paraph.enrolment import Reference
 from paraph.errors import NoSignature, TooLarge, WrongCall, naming
-from paraph.extraction import Found, extract, kinship_among, rejoined
+from paraph.extraction import Found, best_read, extract, kinship_among
 from paraph.ink.drawing import as_scan
 from paraph.reading import Source, files_in, name_of
 from paraph.template_file import MAX_REFERENCES
@@ -34,7 +34,8 @@ def gather(references: References) -> list[list[Reference]]:
                 finds.append(found)
                 _check_count(sum(len(each) for _, each in files))
     if lone := next((finds[0] for _, finds in files if len(finds) == 1), None):
-        files = [(label, list(rejoined(finds, partial(_kinship, lone)))) for label, finds in files]
+        like_it = partial(_kinship, lone)
+        files = [(label, list(best_read(finds, lambda found: found, like_it))) for label, finds in files]
     return [
         [source] if isinstance(source, Reference) else _labelled(label, finds)
         for source, (label, finds) in zip(sources, files, strict=True)

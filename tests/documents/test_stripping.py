@@ -6,7 +6,8 @@ import paraph
 from paraph.crops import signature_of
 from paraph.errors import NoSignature
 from paraph.extraction import extract
-from paraph.ink.close_ups import close_up, ink_at
+from paraph.ink.close_ups import close_up
+from paraph.ink.readings import ink_at
 from paraph.ink.views import zoomed
 from paraph.signature import Box
 from paraph.synthesis import Writer, scan

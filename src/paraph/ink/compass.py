@@ -7,8 +7,8 @@ import numpy as np
 
 from paraph import models
 from paraph.ink.boxes import cut
-from paraph.ink.close_ups import dark_on_light
 from paraph.ink.desk import Outline
+from paraph.ink.polarity import dark_on_light
 from paraph.ink.triage import classify
 from paraph.ink.views import marks, resized
 from paraph.signature import Pixels

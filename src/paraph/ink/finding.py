@@ -9,12 +9,13 @@ import numpy as np
 
 from paraph.errors import NoSignature
 from paraph.ink.boxes import Spot, box_of, cut, surroundings
-from paraph.ink.close_ups import close_up, dark_on_light, is_handwritten, is_small
+from paraph.ink.close_ups import close_up, is_handwritten, is_small
 from paraph.ink.desk import Outline, Sheet
 from paraph.ink.layout import layout
 from paraph.ink.lifting import lift
 from paraph.ink.locating import locate
 from paraph.ink.parting import Kinship, Writing, parted
+from paraph.ink.polarity import dark_on_light
 from paraph.ink.rules import is_ruled
 from paraph.ink.survey import SURELY_A_DOCUMENT, Survey
 from paraph.ink.triage import COLUMNS, Kind, chances

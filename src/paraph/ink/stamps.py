@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from paraph.ink.boxes import cut, grown, surroundings, within
-from paraph.ink.close_ups import ink_at
+from paraph.ink.readings import ink_at
 from paraph.ink.stripping import penned
 from paraph.ink.views import darkness, marked
 from paraph.signature import Box, Pixels, Scan

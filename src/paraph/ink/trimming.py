@@ -1,0 +1,68 @@
+"""A date or a title may be lifted with a signature. It shows in the ink's proportions, and stands apart."""
+
+from collections.abc import Iterator, Sequence
+
+import cv2
+import numpy as np
+
+from paraph.ink.boxes import cut
+from paraph.ink.views import zoomed
+from paraph.signature import Box, Floats, Pixels
+
+SIDE = 256
+LEAST_SHARE, MOST_SHARE = 0.2, 0.97
+"""Of the ink, that a trimming keeps."""
+WORTH_TRYING = 0.06
+"""How much nearer to the usual proportions a trimming must come, in their logarithm."""
+APART, ENTWINED = 0.6, -0.1
+"""What counts beside that: a gap as wide as the ink is high, or none at all."""
+TRIES = 3
+ENOUGH_USUAL = 5
+
+
+def trimmings(ink: Pixels, usual: Sequence[Pixels]) -> Iterator[Pixels]:
+    """The ink without the marks at one of its four ends, where that makes it more like the `usual` inks in shape."""
+    small = zoomed(ink, min(1, SIDE / max(ink.shape)))
+    count, labels, boxes, _ = cv2.connectedComponentsWithStats(small)
+    if count < 3:
+        return
+    goal = np.mean([_flatness(_sums(each[::4, ::4])) for each in usual[:ENOUGH_USUAL]])
+    sums = _sums_by_mark(small, labels, count)
+    left, top, width, height, _ = boxes[1:].T
+    starts, ends = (
+        np.array([left, top, -left - width, -top - height]),
+        np.array([left + width, top + height, -left, -top]),
+    )
+    # For each of the four ways across the ink, and each count of marks that are kept from its start.
+    order = np.argsort(starts)
+    starts, ends = (np.take_along_axis(each, order, axis=1) for each in (starts, ends))
+    gap = (starts[:, 1:] - np.maximum.accumulate(ends, axis=1)[:, :-1]) / len(small)
+    kept, whole = sums[order].cumsum(axis=1)[:, :-1], sums.sum(axis=0)
+    merit = np.abs(_flatness(whole) - goal) - np.abs(_flatness(kept) - goal)
+    merit += np.where(gap > 0, APART * np.minimum(gap, 1), ENTWINED)
+    merit *= (kept[..., 0] > LEAST_SHARE * whole[0]) & (kept[..., 0] < MOST_SHARE * whole[0])
+    for way, last in zip(*np.unravel_index(np.argsort(-merit, axis=None)[:TRIES], merit.shape), strict=True):
+        if merit[way, last] > WORTH_TRYING:
+            mask = np.isin(labels, 1 + order[way, : last + 1]).view(np.uint8)
+            part = ink * cv2.resize(cv2.dilate(mask, np.ones((3, 3))), ink.shape[::-1], interpolation=cv2.INTER_NEAREST)
+            yield cut(part, Box(*cv2.boundingRect(part))).copy()
+
+
+def _sums(ink: Pixels) -> Floats:
+    """Of the ink, weighted by 1, x, y, x² and y²."""
+    moments = cv2.moments(ink)
+    return np.array([moments[name] for name in ("m00", "m10", "m01", "m20", "m02")])
+
+
+def _sums_by_mark(ink: Pixels, labels: np.ndarray, count: int) -> Floats:
+    inked = np.flatnonzero(ink > 0)
+    y, x = np.divmod(inked, ink.shape[1])
+    marks, weights = labels.take(inked), ink.take(inked).astype(float)
+    return np.column_stack([np.bincount(marks, weights * each, count)[1:] for each in (1, x, y, x * x, y * y)])
+
+
+def _flatness(sums: Floats) -> Floats:
+    """The logarithm of the spread across over the spread down."""
+    means = sums[..., 1:] / (sums[..., :1] + 1e-9)
+    spread = means[..., 2:] - np.square(means[..., :2]) + 0.1
+    return np.log(spread[..., 0] / spread[..., 1]) / 2
