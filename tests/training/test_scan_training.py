@@ -39,6 +39,15 @@ def test_fine_tuned_weights_are_used_by_their_path(weights, examples):
     assert "uncalibrated" not in [reason.code for reason in genuine.reasons]
 
 
+@pytest.mark.parametrize("references", [1, 3])
+def test_tuning_on_the_fewest_writers_decides_about_as_the_shipped_network(corpus, weights, references):
+    def rightly_decided(options):
+        shares = paraph.evaluate(corpus, options=options, references=references).summary.policies["balanced"]
+        return [shares["genuine"]["accept"].value, shares["skilled"]["reject"].value, shares["random"]["reject"].value]
+
+    assert rightly_decided({"weights": weights}) == pytest.approx(rightly_decided({}), abs=0.15)
+
+
 def test_a_calibration_of_the_same_name_leaves_the_networks_own(command, corpus, weights, examples, tmp_path):
     copy = shutil.copytree(weights.parent, tmp_path / "copy") / weights.name
 

@@ -14,7 +14,7 @@ from paraph.errors import Unsuitable
 from paraph.evaluation.census import RISING, Census
 from paraph.evaluation.corpora import Corpus, Kind
 from paraph.evaluation.pooling import Pool
-from paraph.evaluation.scales import KINDS, adapted, from_scratch
+from paraph.evaluation.scales import KINDS, adapted, carried_over, from_scratch
 from paraph.evaluation.trials import Described, Progress, Trials, run_trials, silently
 from paraph.files import PathLike
 from paraph.methods.catalogue import choose
@@ -101,8 +101,12 @@ def fit_calibration(
     draws: int = DRAWS,
     counts: Sequence[int] = REFERENCE_COUNTS,
     progress: Progress = silently,
+    before_tuning: Sequence[Described] = (),
 ) -> Calibration:
-    """One calibration from corpora that one matcher described, with a set of scales for each mode among them."""
+    """One calibration from corpora that one matcher described, with a set of scales for each mode among them.
+
+    `before_tuning` are the same corpora by the network that this one was tuned from, whose scales it then starts from.
+    """
     scales: dict[Mode, list[Scale]] = {}
     forged = False
     for mode in dict.fromkeys(corpus.mode for corpus in corpora):
@@ -111,6 +115,9 @@ def fit_calibration(
             if mode in scales and not _all_able(alike, count):
                 break  # a scale fitted without the harder corpora would be too sure of itself
             pool, known = _material(alike, count, draws)
+            if before_tuning:
+                before, known = _material(before_tuning, count, draws)
+                known = known and carried_over(known, before, pool)
             pool = _usable(pool, known)
             forged |= Kind.SKILLED in pool.kind
             scales.setdefault(mode, []).append(_fit(pool, count, known))

@@ -1,5 +1,6 @@
 """Fit one scale: weights that make measures a likelihood ratio, and the spread of that ratio on unseen writers."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -62,6 +63,20 @@ def adapted(pool: Pool, references: int, known: Scale) -> Scale:
     identity = pool.regression(Kind.RANDOM, PULL / pool.writers(Kind.RANDOM), prior=known.identity_weights)
     support = min(pool.distinct(Kind.GENUINE), pool.distinct(Kind.SKILLED))
     return Scale(references, _digits(weights()), _digits(identity), genuine, skilled, random, support)
+
+
+def carried_over(known: Scale, before: Pool, after: Pool) -> Scale:
+    """The `known` scale, for a network whose measures of the same trials drifted from `before` to `after`.
+
+    Its scores keep their mean and spread. That takes no labels, so a few writers are enough.
+    """
+
+    def matched(weights: Sequence[float]) -> list[float]:
+        old, new = (pool.measures @ weights[:-1] for pool in (before, after))
+        stretch = old.std() / new.std()
+        return [*(stretch * np.array(weights[:-1])), weights[-1] + old.mean() - stretch * new.mean()]
+
+    return replace(known, weights=matched(known.weights), identity_weights=matched(known.identity_weights))
 
 
 def _blend(known: Floats, own: list[float], kind: Kind, writers: int) -> list[float]:

@@ -49,7 +49,6 @@ def train_matcher(
     """
     _guard(output)
     opened = [Corpus.open(corpus) for corpus in corpora]
-    held_out = [corpus.split("validation") for corpus in opened]
     if _forged_writers(opened, "validation") < MIN_WRITERS:
         raise Unsuitable(
             f"Training needs forgeries of {MIN_WRITERS * VALIDATION_EVERY} writers or more, to calibrate on every "
@@ -68,9 +67,9 @@ def train_matcher(
         """`steps` are those of the main stage, and the others keep their proportion to it."""
         return replace(usual, steps=math.ceil(usual.steps * steps / main.steps))
 
-    start = None if from_scratch else ScanMatcher().version
-    with resumable(output, (writers, seed, start), progress) as stage:
-        if from_scratch:
+    start = None if from_scratch else ScanMatcher()
+    with resumable(output, (writers, seed, start and start.version), progress) as stage:
+        if start is None:
             late = network.body[-LATE_BLOCKS:]
             del network.body[-LATE_BLOCKS:]  # they would make each step about a quarter slower
             stage(Imitation(network, episodes), scaled(IMITATION))
@@ -79,9 +78,13 @@ def train_matcher(
             network.body.extend(late)
             stage(Verification(network, CorpusEpisodes(writers, largest=0.5), seed + 1), scaled(DEEPENED))
         else:
-            network.load(ScanMatcher().path.with_suffix(".safetensors"))
+            network.load(start.path.with_suffix(".safetensors"))
             stage(Verification(network, episodes, seed), scaled(main))
-        return publish(network.cpu(), episodes, output, held_out, progress)
+        matcher = _publish(network.cpu(), episodes, output)
+        held_out = [Loaded.of(corpus.split("validation"), progress) for corpus in opened]
+        calibration = _calibration(matcher, start, held_out, progress)
+        calibration.save(matcher.calibration_path)
+    return calibration
 
 
 def _guard(output: Path) -> None:
@@ -96,15 +99,20 @@ def _forged_writers(corpora: Sequence[Corpus], split: str) -> int:
     return sum(len({s.writer for s in corpus.split(split).samples if s.kind is Kind.SKILLED}) for corpus in corpora)
 
 
-def publish(
-    network: CellNetwork, episodes: CorpusEpisodes, output: Path, held_out: Sequence[Corpus], progress: Progress
-) -> Calibration:
+def _publish(network: CellNetwork, episodes: CorpusEpisodes, output: Path) -> ScanMatcher:
     network.save(output.with_suffix(".safetensors"))
     exported = to_onnx(network, torch.zeros(1, 1, ROWS, COLUMNS), "canvas")
     models.save_network(output, in_int8(exported, episodes.singles(64, np.random.default_rng(0))[:, None]))
     matcher = ScanMatcher(str(output))
     matcher.calibration_path.unlink(missing_ok=True)
-    described = [Described.of(Loaded.of(corpus, progress), matcher, Mode.SCAN, progress) for corpus in held_out]
-    calibration = replace(fit_calibration(described, progress=progress), method=ScanMatcher.name)
-    calibration.save(matcher.calibration_path)
-    return calibration
+    return matcher
+
+
+def _calibration(
+    matcher: ScanMatcher, start: ScanMatcher | None, held_out: Sequence[Loaded], progress: Progress
+) -> Calibration:
+    def described(by: ScanMatcher) -> list[Described]:
+        return [Described.of(corpus, by, Mode.SCAN, progress) for corpus in held_out]
+
+    fitted = fit_calibration(described(matcher), progress=progress, before_tuning=described(start) if start else ())
+    return replace(fitted, method=ScanMatcher.name)
