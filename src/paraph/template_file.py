@@ -7,6 +7,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -88,7 +89,7 @@ def encode(contents: Contents) -> bytes:
         "method": contents.method,
         "options": contents.options,
         "reasons": [reason.to_dict() for reason in contents.reasons],
-        "calibration": contents.calibration and contents.calibration.to_json(),
+        "calibration": contents.calibration and replace(contents.calibration, seen=()).to_json(),  # they can be many
         "references": [{"name": r.name} | entry(i, r.signature) for i, r in enumerate(contents.references)],
         "descriptions": {
             model: [keep(f"descriptions/{number}.{index}.npy", array) for index, array in enumerate(arrays)]

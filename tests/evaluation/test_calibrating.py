@@ -1,6 +1,7 @@
 """Calibrating on a handful of writers."""
 
 import re
+import shutil
 from dataclasses import replace
 
 import pytest
@@ -62,6 +63,20 @@ def test_a_calibration_with_pressure_serves_poorer_traces(corpus, examples):
     )
     assert own.mode == "time"
     assert own.score != shipped.score
+
+
+def test_an_evaluation_says_how_many_of_its_writers_calibrated_it(command, corpus, tmp_path):
+    paraph.calibrate(part(corpus, range(4)), draws=2).save(own := tmp_path / "own.json")
+    for writer in (2, 3, 5):
+        shutil.copytree(corpus.samples[0].path.parents[1] / str(writer), tmp_path / f"renamed/person-{writer}")
+    result = command("evaluate", tmp_path / "renamed", "--draws", 1, "--calibration", own)
+    assert "Warning: 2 writers of renamed trained or calibrated" in result.stdout
+    assert paraph.evaluate(part(corpus, {4, 9}), draws=1, calibration=own).to_dict()["seen_writers"] == 0
+
+
+def test_the_public_corpora_behind_what_ships_count_as_seen(corpus):
+    public = replace(part(corpus, range(5)), name="svc2004-task1")
+    assert [paraph.evaluate(public, draws=1, split=split).summary.seen_writers for split in ("all", "test")] == [4, 0]
 
 
 def only(calibration, mode):

@@ -48,6 +48,12 @@ def test_tuning_on_the_fewest_writers_decides_about_as_the_shipped_network(corpu
     assert rightly_decided({"weights": weights}) == pytest.approx(rightly_decided({}), abs=0.15)
 
 
+@pytest.mark.parametrize(("split", "seen"), [("fit", 12), ("validation", 4), ("test", 0)])
+def test_an_evaluation_counts_the_writers_behind_the_weights(corpus, weights, split, seen):
+    evaluation = paraph.evaluate(corpus, options={"weights": weights}, references=3, draws=1, split=split)
+    assert evaluation.summary.seen_writers == seen
+
+
 def test_a_calibration_of_the_same_name_leaves_the_networks_own(command, corpus, weights, examples, tmp_path):
     copy = shutil.copytree(weights.parent, tmp_path / "copy") / weights.name
 

@@ -69,6 +69,8 @@ def evaluate(
     )
     _tell_census(evaluation.summary.corpus, evaluation.summary.found, evaluation.summary.failures)
     print_json(evaluation.to_dict()) if as_json else _print_summary(evaluation.summary)
+    if seen := evaluation.summary.seen_writers:
+        typer.echo(_too_good(evaluation.summary.corpus, seen), err=as_json)
     if scores:
         evaluation.save_scores(scores)
     if det:
@@ -86,12 +88,16 @@ def calibrate(
     """Fit scores and thresholds to your own signatures, and say what they can support."""
     from paraph.decision.calibration import CALIBRATION_MARK
     from paraph.evaluation.calibrating import Material
+    from paraph.evaluation.familiarity import seen_writers
     from paraph.methods.catalogue import choose
 
     guard_output(output, CALIBRATION_MARK)
     material = Material.of(corpora, choose(method or "default", parse_options(option)), split, progress)
     for census in material.censuses:
         _tell_census(census.loaded.name, census.found(), census.left_out(references=1))
+    for corpus in material.described:
+        if seen := seen_writers(corpus):
+            tell(_too_good(corpus.name, len(seen)))
     calibration = material.calibration(progress=progress)
     calibration.save(output)
     typer.echo(f"Wrote {output}. Use it with `paraph enroll --calibration {output}`.")
@@ -122,6 +128,13 @@ def _tell_census(corpus: str, found: Mapping[str, int], left_out: Sequence[str])
         tell(f"Left out {message}")
     if len(left_out) > MOST_NAMED:
         tell(f"Left out {len(left_out) - MOST_NAMED} more. `paraph evaluate --json` names them all.")
+
+
+def _too_good(corpus: str, seen: int) -> str:
+    return (
+        f"Warning: {counted(seen, 'writer')} of {corpus} trained or calibrated this model, so it does better on them "
+        "than it will in use. Keep other writers apart, such as those that a manifest marks test."
+    )
 
 
 def _print_support(calibration: Calibration) -> None:

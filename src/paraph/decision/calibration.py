@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from statistics import NormalDist
 from typing import NamedTuple, Self
@@ -101,6 +101,8 @@ class Calibration:
     """What it was fitted on, in words."""
     scales: Mapping[Mode, Sequence[Scale]]
     """For each mode, in rising order of references, from 1."""
+    seen: Sequence[str] = field(default=(), repr=False, compare=False)
+    """Fingerprints of the signatures that it was fitted on, and that its network was trained on."""
 
     def fits(self, method: str, version: str) -> bool:
         """Weights are known by their contents, wherever their file lies; other methods by their key."""
@@ -119,7 +121,7 @@ class Calibration:
         if fields["format"] != FORMAT:
             raise ValueError(f"format {fields['format']} needs a newer Paraph")
         scales = {Mode(mode): [Scale(**row) for row in rows] for mode, rows in fields["scales"].items()}
-        return cls(fields["method"], fields["version"], fields["data"], scales)
+        return cls(fields["method"], fields["version"], fields["data"], scales, tuple(map(str, fields.get("seen", ()))))
 
     def save(self, path: PathLike) -> None:
         """It replaces only a calibration."""

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -13,6 +13,7 @@ from paraph.enrolment import scale_for
 from paraph.errors import Unsuitable
 from paraph.evaluation.census import RISING, Census
 from paraph.evaluation.corpora import Corpus, Kind
+from paraph.evaluation.familiarity import fingerprints
 from paraph.evaluation.pooling import Pool
 from paraph.evaluation.scales import KINDS, adapted, carried_over, from_scratch
 from paraph.evaluation.trials import Described, Progress, Trials, run_trials, silently
@@ -71,7 +72,8 @@ class Material:
             if mode in TRACE_MODES & self.method.modes
             for census in self.censuses
         ]
-        return fit_calibration([*self.described, *poorer], draws, progress=progress)
+        seen = fingerprints(sample for corpus in self.described for sample in corpus.samples)
+        return replace(fit_calibration([*self.described, *poorer], draws, progress=progress), seen=seen)
 
     def check(self, draws: int = DRAWS) -> Check:
         """Calibrate without some writers and decide their trials under `balanced`, until each has had a turn."""

@@ -15,6 +15,7 @@ from paraph.enrolment import calibrated_mode, scale_for
 from paraph.errors import WrongCall
 from paraph.evaluation.census import Census
 from paraph.evaluation.corpora import Corpus, Kind
+from paraph.evaluation.familiarity import seen_writers
 from paraph.evaluation.metrics import cllr, equal_error_rate
 from paraph.evaluation.trials import Described, Progress, Trials, run_trials, silently
 from paraph.files import PathLike, guard_output, write_atomically
@@ -69,6 +70,8 @@ class Summary:
     """The message for each writer and file that was left out."""
     found: dict[str, int] = field(default_factory=dict)
     """The number of `writers`, and of usable files of each kind."""
+    seen_writers: int = 0
+    """How many of the `writers` trained or calibrated the model. On them, the figures are better than in use."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -104,6 +107,8 @@ class Evaluation:
 
         summary = self.summary
         title = f"{summary.corpus}: {summary.method}, {counted(summary.references, 'reference')}"
+        if summary.seen_writers:
+            title += f". The model has seen {summary.seen_writers} of these {counted(summary.writers, 'writer')}"
         save_det(path, title, self.scores_of(Kind.GENUINE), {kind: self.scores_of(kind) for kind in summary.errors})
 
 
@@ -139,7 +144,13 @@ def evaluate(
     draws = 1 if one_sitting else draws
     trials = run_trials(described, references, draws, sittings=one_sitting, seed=seed, progress=progress)
     evaluation = assess(described, trials, references, calibration)
-    summary = replace(evaluation.summary, method=method.key, failures=census.left_out(references), found=census.found())
+    summary = replace(
+        evaluation.summary,
+        method=method.key,
+        failures=census.left_out(references),
+        found=census.found(),
+        seen_writers=len(seen_writers(described, calibration).intersection(trials.writer)),
+    )
     return replace(evaluation, summary=summary)
 
 

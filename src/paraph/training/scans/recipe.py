@@ -13,6 +13,7 @@ from paraph.decision.calibration import CALIBRATION_MARK, Calibration
 from paraph.errors import Unsuitable, WrongCall
 from paraph.evaluation.calibrating import MIN_WRITERS, fit_calibration
 from paraph.evaluation.corpora import VALIDATION_EVERY, Corpus, Kind
+from paraph.evaluation.familiarity import fingerprints
 from paraph.evaluation.trials import Described, Loaded, Progress, silently
 from paraph.files import guard_output
 from paraph.ink.canvas import COLUMNS, ROWS
@@ -59,6 +60,7 @@ def train_matcher(
     torch.manual_seed(seed)
     network = CellNetwork()
     writers = [load_writers(Loaded.of(corpus.split("fit"), progress)) for corpus in opened]
+    seen = fingerprints(sample for corpus in opened for sample in corpus.split("train").samples)
     episodes = CorpusEpisodes(writers)
     main = FROM_SCRATCH if from_scratch else FINE_TUNING
     steps = steps or main.steps
@@ -82,7 +84,7 @@ def train_matcher(
             stage(Verification(network, episodes, seed), scaled(main))
         matcher = _publish(network.cpu(), episodes, output)
         held_out = [Loaded.of(corpus.split("validation"), progress) for corpus in opened]
-        calibration = _calibration(matcher, start, held_out, progress)
+        calibration = replace(_calibration(matcher, start, held_out, progress), seen=seen)
         calibration.save(matcher.calibration_path)
     return calibration
 
