@@ -1,6 +1,7 @@
 import csv
 import json
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -70,6 +71,13 @@ def test_evaluate_reports_and_writes(command, corpus, tmp_path):
     assert eer["low"] <= eer["value"] == pytest.approx(equal_error_rate(*scores))
     assert rows[0]["writer"] == "'=writer0"
     assert Image.open(tmp_path / "det.png").width > 500
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_long_title_in_any_script_stays_in_the_curves_picture(corpus, tmp_path):
+    renamed = replace(Corpus.open(corpus), name="署名_हिन्दी_" + "branch_office_" * 8)
+    paraph.evaluate(renamed, draws=1).save_det(tmp_path / "det.png")
+    assert np.array(Image.open(tmp_path / "det.png").convert("L"))[:, [0, 1, 2, -3, -2, -1]].min() == 255
 
 
 @pytest.mark.parametrize("degrees", [0, 12])

@@ -13,9 +13,11 @@ from paraph.errors import WrongCall
 from paraph.evaluation.kinds import Kind
 from paraph.evaluation.metrics import det_curve, equal_error_rate
 from paraph.files import PathLike, guard_output, write_atomically
+from paraph.methods.lettering import lettering, wrapped
 from paraph.signature import Floats
 
 TICKS = np.array([0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.4])
+SIDE, TITLE = 5.6, lettering(12)
 CREATOR = "Paraph DET curve"
 
 
@@ -27,10 +29,10 @@ def guard_det(path: PathLike) -> None:
 
 def save_det(path: PathLike, title: str, genuine: Floats, forged: Mapping[Kind, Floats]) -> None:
     guard_det(path)
-    figure = Figure((5.6, 5.6), dpi=130, layout="constrained")
+    figure = Figure((SIDE, SIDE), dpi=130, layout="constrained")
     limits = ndtri([0.0007, 0.5])
     axes = figure.add_subplot(xlim=limits, ylim=limits, xlabel="Forgeries accepted (%)", ylabel="Genuine rejected (%)")
-    axes.set_title(title, parse_math=False)
+    figure.suptitle("\n".join(wrapped(title, TITLE, SIDE - 0.2)), font=TITLE, parse_math=False)
     for (kind, scores), dashes in zip(forged.items(), cycle(["-", "--", "-."])):
         rates = ndtri(np.clip(det_curve(genuine, scores), 1e-6, 1 - 1e-6))
         axes.plot(*rates, dashes, label=f"{kind}: EER {equal_error_rate(genuine, scores):.1%}")

@@ -2,7 +2,6 @@
 
 import base64
 import io
-import textwrap
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from matplotlib.figure import Figure, SubFigure
 
 from paraph.errors import WrongCall
 from paraph.files import PathLike, guard_output, write_atomically
+from paraph.methods.lettering import lettering, wrapped
 from paraph.reports import pages, scans, scores
 from paraph.reports.scans import coloured_ink
 from paraph.reports.style import DECISION_COLOURS, GRAY, WIDTH
@@ -22,6 +22,7 @@ __all__ = ["coloured_ink", "guard_report", "html", "html_fragment", "png", "save
 
 CAVEAT = "This is evidence for a decision, and not a forensic opinion."
 SOFTWARE = "Paraph report"
+REASONS = lettering(10)
 _TEMPLATES = Environment(loader=PackageLoader("paraph.reports"), autoescape=True)
 
 type Panel = tuple[float, Callable[[SubFigure], None]]
@@ -42,7 +43,7 @@ def save_report(verdict: Verdict, path: PathLike) -> None:
 
 def png(verdict: Verdict) -> bytes:
     """The whole report as one picture."""
-    lines = [line for reason in verdict.reasons for line in textwrap.wrap(f"•  {reason.message}", 135)]
+    lines = [line for reason in verdict.reasons for line in wrapped(f"•  {reason.message}", REASONS, WIDTH - 0.3)]
     heading: Panel = (0.95 + 0.22 * len(lines), lambda figure: _heading(figure, verdict, lines))
     return _picture([heading, *_panels(verdict)])
 
@@ -104,7 +105,7 @@ def _heading(figure: SubFigure, verdict: Verdict, lines: list[str]) -> None:
     axes.axis("off")
     write(verdict.decision.title(), 4, size=24, weight="bold", color=DECISION_COLOURS[verdict.decision])
     write(f"{_summary(verdict)}.  {CAVEAT}", 34, size=9, color=GRAY)
-    write("\n".join(lines), 54, size=10, linespacing=1.5)
+    write("\n".join(lines), 54, font=REASONS, linespacing=1.5)
 
 
 def _summary(verdict: Verdict) -> str:
