@@ -45,13 +45,12 @@ def enroll(
     """
     method = choose(method, options)
     kept, reasons = screen(gather(references))
-    if calibration is not None and not isinstance(calibration, Calibration):
-        calibration = Calibration.load(calibration)
+    calibration = None if calibration is None else Calibration.of(calibration)
     described = {model_name(kept.matcher, kept.mode): kept.descriptions}
     template = Template(kept.references, method, reasons, calibration, described)
     matcher = template.enrolment(template.mode_for()).matcher
-    if calibration and not calibration.fits(matcher.key, matcher.version):
-        raise WrongCall(f"The calibration is for {calibration.method}, not {matcher.key}. Calibrate that method.")
+    if calibration:
+        calibration.must_fit(matcher.key, matcher.version)
     return template
 
 

@@ -92,6 +92,8 @@ def test_a_calibration_without_pressure_serves_traces_with_it(corpus):
     assert (pressed.mode, pressed.score) == ("time", timed.score)
     assert timed.score != paraph.verify(trace.reduced(Mode.TIME), known).score
     assert paraph.evaluate(few, split="all", draws=1, calibration=calibration).summary.mode == "time"
+    with pytest.raises(paraph.ParaphError, match="serves mode time, not shape"):
+        paraph.evaluate(few, split="all", draws=1, calibration=calibration, mode="shape")
 
 
 @pytest.mark.parametrize("forged", [{"4"}, {"0", "1", "2"}, {"0", "1", "2", "3"}])

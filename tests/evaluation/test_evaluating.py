@@ -15,6 +15,7 @@ from paraph.evaluation.calibrating import fit_scale
 from paraph.evaluation.corpora import Corpus
 from paraph.evaluation.metrics import cllr, equal_error_rate
 from paraph.evaluation.trials import Trials
+from paraph.models import CALIBRATIONS
 from paraph.synthesis import Writer, scan
 
 
@@ -96,6 +97,17 @@ def test_a_users_calibration_travels_in_the_template(corpus, examples):
     assert 0 < own.score != shipped.score
     with pytest.raises(paraph.ParaphError, match="Calibrate that method"):
         paraph.enroll(examples / "references", "lbp", calibration=calibration)
+
+
+@pytest.mark.parametrize(
+    ("method", "version", "cause"), [("lbp", None, "for default-scan, not lbp"), ("default", "0", "for other weights")]
+)
+def test_a_calibration_that_does_not_fit_is_refused(corpus, examples, method, version, cause):
+    shipped = paraph.Calibration.load(CALIBRATIONS / "default-scan.json")
+    calibration = replace(shipped, version=version or shipped.version)
+    for call, source in ((paraph.enroll, examples / "references"), (paraph.evaluate, corpus)):
+        with pytest.raises(paraph.ParaphError, match=cause):
+            call(source, method, calibration=calibration)
 
 
 def test_genuine_signatures_alone_never_loosen_acceptance(command, corpus, examples, tmp_path):

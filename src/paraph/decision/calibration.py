@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from paraph.decision.policy import Decision, Policy
-from paraph.errors import Unreadable, Unsuitable
+from paraph.errors import Unreadable, Unsuitable, WrongCall
 from paraph.files import PathLike, guard_output, write_atomically
 from paraph.signature import Floats, Mode
 
@@ -108,6 +108,14 @@ class Calibration:
         """Weights are known by their contents, wherever their file lies; other methods by their key."""
         return self.version == version and (self.method == method or bool(version))
 
+    def must_fit(self, method: str, version: str) -> None:
+        """For one that a user names, which is refused and never passed over."""
+        if self.fits(method, version):
+            return
+        if self.version != version and self.method.partition(",")[0] == method.partition(",")[0]:
+            raise WrongCall("The calibration was made for other weights. Calibrate with these, or use those.")
+        raise WrongCall(f"The calibration is for {self.method}, not {method}. Calibrate that method.")
+
     def scale(self, mode: Mode, references: int) -> Scale | None:
         return next((scale for scale in reversed(self.scales.get(mode, ())) if scale.references <= references), None)
 
@@ -127,6 +135,10 @@ class Calibration:
         """It replaces only a calibration."""
         guard_output(path, CALIBRATION_MARK)
         write_atomically(path, self.to_json().encode())
+
+    @classmethod
+    def of(cls, given: Self | PathLike) -> Self:
+        return given if isinstance(given, Calibration) else cls.load(given)
 
     @classmethod
     def load(cls, path: PathLike) -> Self:

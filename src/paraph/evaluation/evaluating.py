@@ -136,11 +136,17 @@ def evaluate(
     method = choose(method, options)
     corpus = Corpus.open(corpus)
     split = split or ("test" if corpus.split("test").samples else "all")
-    if calibration is not None and not isinstance(calibration, Calibration):
-        calibration = Calibration.load(calibration)
+    calibration = None if calibration is None else Calibration.of(calibration)
     mode = calibrated_mode(calibration, method, Mode(mode))
     census = Census.of(corpus.split(split), mode, progress)
     described = Described.of(census.loaded, method, mode, progress)
+    if calibration:
+        calibration.must_fit(described.matcher.key, described.matcher.version)
+        if described.mode not in calibration.scales:
+            raise WrongCall(
+                f"The calibration serves mode {', '.join(calibration.scales)}, not {described.mode}. "
+                "Evaluate in its mode, or calibrate on such signatures."
+            )
     draws = 1 if one_sitting else draws
     trials = run_trials(described, references, draws, sittings=one_sitting, seed=seed, progress=progress)
     evaluation = assess(described, trials, references, calibration)
