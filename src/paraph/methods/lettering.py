@@ -23,7 +23,7 @@ logging.getLogger("matplotlib.font_manager").addFilter(lambda record: record.arg
 
 
 def lettering(points: float) -> FontProperties:
-    return FontProperties(FAMILIES, size=points)
+    return FontProperties(family=FAMILIES, size=points)
 
 
 def wrapped(text: str, font: FontProperties, inches: float) -> list[str]:
