@@ -26,6 +26,8 @@ STRETCHED = 1.5
 """Proportions this many times the references' may be the device's doing: 1% of genuine traces differ by more."""
 CONVINCING, FAR_BETTER = 1.5, 1.0
 """Under this score a picture may hold more than the signature. A part must score this much higher to stand for it."""
+TRIMS = 2
+"""A cross may stand before a signature, and a date after it."""
 
 
 class Questioned:
@@ -113,15 +115,20 @@ class Evidence:
     @classmethod
     def best(cls, questioned: Questioned, template: Template) -> Self:
         """Of the signature upright, and without a date or other writing that stands beside it."""
-        evidence, signature = cls.upright(questioned, template), questioned.found.signature
-        if not (isinstance(signature, Scan) and evidence.enrolment.scale and evidence.score < CONVINCING):
-            return evidence
-        usual = [as_scan(each).ink for each in template.guard(Mode.SCAN).signatures]
-        parts = (questioned.showing(Scan(ink)) for ink in trimmings(signature.ink, usual))
-        part = max(
-            (cls._levelled(each, template, AS_IT_LIES) for each in parts), key=lambda each: each.score, default=evidence
-        )
-        return replace(part, trimmed=True) if part.recognised and part.score > evidence.score + FAR_BETTER else evidence
+        whole = cls.upright(questioned, template)
+        part = whole._trimmed(questioned, TRIMS)
+        return replace(part, trimmed=True) if part.identity > 0 and part.score > whole.score + FAR_BETTER else whole
+
+    def _trimmed(self, given: Questioned, trims: int) -> Self:
+        """`given` is what this is the evidence of, before it was turned."""
+        scan = given.found.signature
+        if not (trims and isinstance(scan, Scan) and self.enrolment.scale and self.score < CONVINCING):
+            return self
+        usual = [as_scan(each).ink for each in self.template.guard(Mode.SCAN).signatures]
+        parts = (given.showing(Scan(ink)) for ink in trimmings(scan.ink, usual))
+        choices = [(self, given), *((self._levelled(part, self.template, AS_IT_LIES), part) for part in parts)]
+        best, part = max(choices, key=lambda choice: choice[0].score)
+        return self if best is self else best._trimmed(part, trims - 1)
 
     @classmethod
     def _levelled(cls, questioned: Questioned, template: Template, way: Way) -> Self:

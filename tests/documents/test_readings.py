@@ -84,3 +84,16 @@ def test_a_date_on_a_letters_line_is_left_out(letter, genuine, template):
     press(page, handwritten("12 May", 50), int(right) + 30, int(bottom) - 70)
     verdict = paraph.verify(page, template)
     assert (verdict.decision, verdict.score) == ("accept", pytest.approx(clean.score, abs=0.5))
+
+
+def test_a_ring_around_a_signature_is_left_out(genuine, template):
+    page, box = on_a_page(zoomed(genuine, 150 / len(genuine)))
+    middle = box.x + box.width // 2, box.y + box.height // 2
+    cv2.ellipse(page, middle, (3 * box.width // 4, box.height), 3, 0, 350, 50, 3, cv2.LINE_AA)
+    assert paraph.verify(cut(page, grown(box, box.width // 3, box.height)), template).decision == "accept"
+
+
+def test_a_cross_and_a_date_are_both_left_out(genuine, template):
+    picture = np.pad(dated(genuine, "after"), [(0, 0), (90, 0)], constant_values=250)
+    cv2.drawMarker(picture, (50, 130), 50, cv2.MARKER_TILTED_CROSS, 50, 3, cv2.LINE_AA)
+    assert paraph.verify(picture, template).decision == "accept"

@@ -11,7 +11,7 @@ app = typer.Typer()
 @app.command()
 def duplicates(as_json: AsJson = False) -> None:
     """Search the registry for one signature under two names."""
-    with paraph.Registry() as registry:
+    with paraph.Registry(create=False) as registry:
         found = registry.gallery.duplicates(progress)
     if as_json:
         print_json([duplicate.to_dict() for duplicate in found])
@@ -25,5 +25,5 @@ def duplicates(as_json: AsJson = False) -> None:
 @app.command()
 def index() -> None:
     """After an upgrade, make the search index anew, so that the first search need not."""
-    with paraph.Registry() as registry:
+    with paraph.Registry(create=False) as registry:
         typer.echo(f"Signers in the index: {registry.gallery.refresh(progress):,}")

@@ -12,7 +12,7 @@ from paraph.signature import Box, Floats, Pixels
 SIDE = 256
 LEAST_SHARE, MOST_SHARE = 0.2, 0.97
 """Of the ink, that a trimming keeps."""
-WORTH_TRYING = 0.06
+WORTH_TRYING = 0.1
 """How much nearer to the usual proportions a trimming must come, in their logarithm."""
 APART, ENTWINED = 0.6, -0.1
 """What counts beside that: a gap as wide as the ink is high, or none at all."""
@@ -21,7 +21,7 @@ ENOUGH_USUAL = 5
 
 
 def trimmings(ink: Pixels, usual: Sequence[Pixels]) -> Iterator[Pixels]:
-    """The ink without the marks at one of its four ends, where that makes it more like the `usual` inks in shape."""
+    """The ink without the marks at one end, where that gives it more of the `usual` shape; or without a ring."""
     small = zoomed(ink, min(1, SIDE / max(ink.shape)))
     count, labels, boxes, _ = cv2.connectedComponentsWithStats(small)
     if count < 3:
@@ -39,13 +39,18 @@ def trimmings(ink: Pixels, usual: Sequence[Pixels]) -> Iterator[Pixels]:
     gap = (starts[:, 1:] - np.maximum.accumulate(ends, axis=1)[:, :-1]) / len(small)
     kept, whole = sums[order].cumsum(axis=1)[:, :-1], sums.sum(axis=0)
     merit = np.abs(_flatness(whole) - goal) - np.abs(_flatness(kept) - goal)
-    merit += np.where(gap > 0, APART * np.minimum(gap, 1), ENTWINED)
+    merit += np.where(gap > 0, APART * np.sqrt(gap.clip(0, 1)), ENTWINED)
     merit *= (kept[..., 0] > LEAST_SHARE * whole[0]) & (kept[..., 0] < MOST_SHARE * whole[0])
-    for way, last in zip(*np.unravel_index(np.argsort(-merit, axis=None)[:TRIES], merit.shape), strict=True):
-        if merit[way, last] > WORTH_TRYING:
-            mask = np.isin(labels, 1 + order[way, : last + 1]).view(np.uint8)
-            part = ink * cv2.resize(cv2.dilate(mask, np.ones((3, 3))), ink.shape[::-1], interpolation=cv2.INTER_NEAREST)
-            yield cut(part, Box(*cv2.boundingRect(part))).copy()
+    best = zip(*np.unravel_index(np.argsort(-merit, axis=None)[:TRIES], merit.shape), strict=True)
+    choices = [order[way, : last + 1] for way, last in best if merit[way, last] > WORTH_TRYING]
+    if (order[:, 0] == order[0, 0]).all() and sums[order[0, 0], 0] < (1 - LEAST_SHARE) * whole[
+        0
+    ]:  # a ring around the rest
+        choices.append(order[0, 1:])
+    for chosen in choices:
+        mask = np.isin(labels, 1 + chosen).view(np.uint8)
+        part = ink * cv2.resize(cv2.dilate(mask, np.ones((3, 3))), ink.shape[::-1], interpolation=cv2.INTER_NEAREST)
+        yield cut(part, Box(*cv2.boundingRect(part))).copy()
 
 
 def _sums(ink: Pixels) -> Floats:
