@@ -3,6 +3,7 @@ import json
 import math
 import os
 import random
+import shutil
 import zipfile
 from functools import partial
 from pathlib import Path
@@ -13,6 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import paraph
+from paraph import models
 
 
 @pytest.fixture(scope="module")
@@ -134,3 +136,26 @@ def test_a_failed_save_leaves_the_old_file_whole(data, tmp_path, monkeypatch):
     with pytest.raises(paraph.ParaphError, match="No space left"):
         paraph.Template(template.references[:1], template.method).save(path)
     assert (list(tmp_path.iterdir()), path.read_bytes()) == ([path], data)
+
+
+def test_a_template_follows_weights_that_moved_and_takes_a_calibration(command, examples, tmp_path):
+    path, questioned = tmp_path / "signer.paraph", examples / "genuine.png"
+    weights = Path(shutil.copy(models.FOLDER / "scans.onnx", tmp_path))
+    paraph.enroll(examples / "references", options={"weights": weights}).save(path)
+    moved, calibration = weights.rename(tmp_path / "moved.onnx"), models.CALIBRATIONS / "default-scan.json"
+    for change in (["--option", f"weights={moved}"], ["--calibration", calibration]):
+        result = command("enroll", path, *change, "--output", path)
+        assert result.returncode == 0, result.stderr
+    assert paraph.Template.load(path).method.options == {"weights": str(moved)}
+    assert paraph.verify(questioned, path).score == paraph.verify(questioned, examples / "references").score
+
+
+@pytest.mark.parametrize(
+    ("method", "key"),
+    [(None, "lbp,kernel=ghi,gamma=3.0"), ("lbp", "lbp,kernel=ghi,gamma=3.0"), ("ldp", "ldp,gamma=3.0")],
+)
+def test_a_templates_options_stay_with_its_method(examples, method, key):
+    template = paraph.enroll(examples / "references/1.png", "lbp", {"kernel": "ghi"})
+    assert paraph.enroll(template, method, {"gamma": 3}).method.key == key
+    verdict = paraph.verify(examples / "genuine.png", template, method=method, options={"gamma": 3})
+    assert verdict.evidence.template.method.key == key

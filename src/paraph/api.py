@@ -18,7 +18,7 @@ from paraph.methods.catalogue import choose
 from paraph.methods.protocol import Method
 from paraph.orientation import PICTURE_WAYS
 from paraph.reading import Source, files_in, name_of
-from paraph.references import References, gather
+from paraph.references import References, gather, sources_in
 from paraph.results import Candidate, Verdict
 from paraph.screening import screen
 from paraph.signature import Box
@@ -32,8 +32,8 @@ MATCH_MARGIN = 1.0
 
 
 def enroll(
-    references: References,
-    method: Method | str = "default",
+    references: Template | References,
+    method: Method | str | None = None,
     options: Options | None = None,
     *,
     calibration: Calibration | PathLike | None = None,
@@ -42,12 +42,16 @@ def enroll(
 
     Duplicates count once and a stranger's signature is left out; the template's `reasons` name them.
     `calibration` is one made by `calibrate`, to use in place of the one that ships.
+    Given a template or its path, it changes the method, options or calibration that are named, and keeps the rest.
     """
-    method = choose(method, options)
-    kept, reasons = screen(gather(references))
     calibration = None if calibration is None else Calibration.of(calibration)
-    described = {model_name(kept.matcher, kept.mode): kept.descriptions}
-    template = Template(kept.references, method, reasons, calibration, described)
+    if isinstance(given := _opened(references), Template):
+        template = given.changed(method, options, calibration)
+    else:
+        chosen = choose(method or "default", options)
+        kept, reasons = screen(gather(given))
+        described = {model_name(kept.matcher, kept.mode): kept.descriptions}
+        template = Template(kept.references, chosen, reasons, calibration, described)
     matcher = template.enrolment(template.mode_for()).matcher
     if calibration:
         calibration.must_fit(matcher.key, matcher.version)
@@ -180,14 +184,18 @@ def as_template(
     references: Template | References, method: Method | str | None = None, options: Options | None = None
 ) -> Template:
     """A template from a template, the path of one, or references; by another method if one is named."""
-    if isinstance(references, str | os.PathLike) and is_template(references):
-        references = Template.load(references)
-    if not isinstance(references, Template):
-        return enroll(references, method or "default", options)
-    if (method is None or method == references.method.name) and not options:
+    given = _opened(references)
+    return given.changed(method, options) if isinstance(given, Template) else enroll(given, method, options)
+
+
+def _opened(references: Template | References) -> Template | References:
+    """The template, if `references` are nothing but one or its path."""
+    if isinstance(references, Template):
         return references
-    chosen = choose(method or references.method, options)
-    return Template(references.references, chosen, references.reasons, references.calibration)
+    match sources := list(sources_in(references)):
+        case [str() | os.PathLike() as path] if is_template(path):
+            return Template.load(path)
+    return sources
 
 
 def _signers_in(folder: Path) -> list[tuple[str, Path]]:

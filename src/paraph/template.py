@@ -1,6 +1,6 @@
 """A signer's references, ready to verify against and to keep."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, BinaryIO, Self, cast
 
 from paraph import __version__, template_file
@@ -43,6 +43,18 @@ class Template:
 
     def __repr__(self) -> str:
         return f"Template(method={self.method.key!r}, references={len(self.references)})"
+
+    def changed(
+        self,
+        method: Method | str | None = None,
+        options: Mapping[str, Any] | None = None,
+        calibration: Calibration | None = None,
+    ) -> Template:
+        """The same references. What is not given stays, but the options of one method do not pass to another."""
+        chosen = choose(self.method if not method or method == self.method.name else method, options)
+        if chosen == self.method and calibration is None:
+            return self
+        return Template(self.references, chosen, self.reasons, calibration or self.calibration)
 
     def mode_for(self, questioned: Scan | Trace | None = None) -> Mode:
         """A trace is compared with the traces, if there are any. Otherwise everything is compared as scans."""

@@ -70,7 +70,7 @@ def verify(
 
 @app.command()
 def enroll(
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="One person's signatures, or folders.")],
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="One person's signatures, or a template.")],
     output: Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write a template.")] = None,
     signer: Signer = None,
     method: MethodName = None,
@@ -78,6 +78,8 @@ def enroll(
     calibration: Annotated[Path | None, typer.Option(metavar="FILE", help="From `paraph calibrate`.")] = None,
 ) -> None:
     """Keep a person's known signatures, in a template file or in the registry."""
+    from paraph.enrolment import covers
+
     if (output is None) == (signer is None):
         raise WrongCall("Say where to keep them, with one of --output and --signer.")
     options = parse_options(option)
@@ -85,12 +87,12 @@ def enroll(
         with paraph.Registry() as registry:
             template = registry.enroll(signer, paths, method=method, options=options, calibration=calibration)
     elif output is not None:
-        template = paraph.enroll(paths, method or "default", options, calibration=calibration)
+        template = paraph.enroll(paths, method, options, calibration=calibration)
         template.save(output)
     for reason in template.reasons:
         tell(f"Note ({reason.code}): {reason.message}")
-    if template.calibration and (mode := template.mode_for()) not in template.calibration.scales:
-        tell(f"Note: the calibration is not for mode {mode}, so it is not used there. Calibrate on such signatures.")
+    if template.calibration and not covers(template.calibration, template.method, mode := template.mode_for()):
+        tell(f"Note: the calibration is not for {template.method.key} in mode {mode}, so it is not used.")
     typer.echo(f"{signer or output}: {counted(len(template.references), 'reference')}")
 
 
