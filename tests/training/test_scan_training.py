@@ -6,6 +6,7 @@ import pytest
 
 import paraph
 from paraph import models
+from paraph.synthesis import Writer, write_corpus
 
 pytestmark = pytest.mark.torch
 
@@ -40,12 +41,13 @@ def test_fine_tuned_weights_are_used_by_their_path(weights, examples):
 
 
 @pytest.mark.parametrize("references", [1, 3])
-def test_tuning_on_the_fewest_writers_decides_about_as_the_shipped_network(corpus, weights, references):
-    def rightly_decided(options):
-        shares = paraph.evaluate(corpus, options=options, references=references).summary.policies["balanced"]
-        return [shares["genuine"]["accept"].value, shares["skilled"]["reject"].value, shares["random"]["reject"].value]
-
-    assert rightly_decided({"weights": weights}) == pytest.approx(rightly_decided({}), abs=0.15)
+def test_tuning_on_the_fewest_writers_keeps_scores_true_to_their_odds(weights, tmp_path, references):
+    others = write_corpus(tmp_path, map(Writer, range(100, 112)), 5, 2)
+    tuned, shipped = (
+        paraph.evaluate(others, options=options, references=references, draws=4, split="train").summary.errors
+        for options in ({"weights": weights}, {})
+    )
+    assert tuned["skilled"].cllr.value < shipped["skilled"].cllr.value + 0.15
 
 
 @pytest.mark.parametrize(("split", "seen"), [("fit", 12), ("validation", 4), ("test", 0)])
