@@ -29,6 +29,8 @@ type Options = Mapping[str, Any]
 
 MATCH_MARGIN = 1.0
 """A candidate matches when the odds for it are ten to one even after they are divided among the whole gallery."""
+CONVINCING = 1.5
+"""Under this score, a signature's other readings are tried too."""
 
 
 def enroll(
@@ -89,10 +91,10 @@ def weighed(
 
     def row(found: Found) -> list[Evidence]:
         questioned = Questioned(found)
-        return [Evidence.best(questioned, template) for template in templates]
+        return [Evidence.upright(questioned, template) for template in templates]
 
     finds = extract(source, page, None if region is None else Box(*region))
-    return best_read(finds, row, lambda each: max(evidence.score for evidence in each))
+    return best_read(finds, row, lambda each: max(evidence.score for evidence in each), CONVINCING)
 
 
 def identify(

@@ -1,13 +1,14 @@
 """Write a trace as InkML, ISO/IEC 19794-7:2007, SVG or CSV."""
 
 import math
+import os
 import struct
 from pathlib import Path
 
 import numpy as np
 
 from paraph.errors import Unsuitable, WrongCall, naming
-from paraph.files import PathLike, write_atomically
+from paraph.files import PathLike, guard_output, write_atomically
 from paraph.reading import Source, name_of, read
 from paraph.reading.traces import iso
 from paraph.signature import Floats
@@ -15,6 +16,7 @@ from paraph.trace import Trace
 
 SVG_SIDE = 600
 SVG_PEN = 2
+ANYTHING = ""
 
 
 def read_as_trace(source: Source) -> Trace:
@@ -25,11 +27,14 @@ def read_as_trace(source: Source) -> Trace:
         return trace
 
 
-def convert(source: Source, output: PathLike, to: str | None = None) -> None:
+def convert(source: Source, output: PathLike, to: str | None = None, *, overwrite: bool = False) -> None:
     """Write the trace in `source` to `output`, in the format `to`: by default the one that its suffix names."""
     name = (to or Path(output).suffix).lower().removeprefix(".")
     if not (encode := FORMATS.get(SUFFIXES.get(name, name))):
         raise WrongCall(f"{output}: there is no format {name!r} to write. Choose one of {', '.join(FORMATS)}.")
+    # An earlier conversion may be all that is left of a signature, so only the user can say that it may go.
+    inputs = [source] if isinstance(source, str | os.PathLike) else []
+    guard_output(output, ANYTHING if overwrite else None, inputs, remedy="add --overwrite")
     write_atomically(output, encode(read_as_trace(source)))
 
 

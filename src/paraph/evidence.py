@@ -9,7 +9,6 @@ from paraph.enrolment import Enrolment
 from paraph.extraction import Found
 from paraph.ink.drawing import as_scan
 from paraph.ink.tilt import askew, tilt
-from paraph.ink.trimming import trimmings
 from paraph.methods.elastic.axes import AS_IT_LIES, Way, flattening, likely_ways
 from paraph.methods.modes import in_mode
 from paraph.methods.protocol import Method
@@ -24,10 +23,6 @@ RECOGNISED = 2.0
 """A turned or mirrored signature is taken for the upright one when it is this signer's by this log10 ratio."""
 STRETCHED = 1.5
 """Proportions this many times the references' may be the device's doing: 1% of genuine traces differ by more."""
-CONVINCING, FAR_BETTER = 1.5, 1.0
-"""Under this score a picture may hold more than the signature. A part must score this much higher to stand for it."""
-TRIMS = 2
-"""A cross may stand before a signature, and a date after it."""
 
 
 class Questioned:
@@ -70,10 +65,9 @@ class Evidence:
     measures: Floats
     correction: Reason | None = None
     """How the signature was turned or mirrored, if it was."""
+    unturned: Questioned | None = None
     tries: int = 1
     """How many signatures in the document this is the best of."""
-    trimmed: bool = False
-    """Whether some of the ink was left out."""
 
     @classmethod
     def of(cls, questioned: Questioned, template: Template) -> Self:
@@ -105,38 +99,20 @@ class Evidence:
     @classmethod
     def upright(cls, questioned: Questioned, template: Template) -> Self:
         """Of the signature as it would stand among the references, however its paper lay."""
-        evidence = cls._levelled(questioned, template, AS_IT_LIES)
+        evidence = cls.levelled(questioned, template)
         if evidence.enrolment.scale and evidence.identity <= 0:  # it may look like a stranger's for that alone
             for way in evidence._other_ways(questioned):
-                if (other := cls._levelled(questioned, template, way)).recognised:
+                if (other := cls.levelled(questioned, template, way)).recognised:
                     return other
         return evidence
 
     @classmethod
-    def best(cls, questioned: Questioned, template: Template) -> Self:
-        """Of the signature upright, and without a date or other writing that stands beside it."""
-        whole = cls.upright(questioned, template)
-        part = whole._trimmed(questioned, TRIMS)
-        return replace(part, trimmed=True) if part.identity > 0 and part.score > whole.score + FAR_BETTER else whole
-
-    def _trimmed(self, given: Questioned, trims: int) -> Self:
-        """`given` is what this is the evidence of, before it was turned."""
-        scan = given.found.signature
-        if not (trims and isinstance(scan, Scan) and self.enrolment.scale and self.score < CONVINCING):
-            return self
-        usual = [as_scan(each).ink for each in self.template.guard(Mode.SCAN).signatures]
-        parts = (given.showing(Scan(ink)) for ink in trimmings(scan.ink, usual))
-        choices = [(self, given), *((self._levelled(part, self.template, AS_IT_LIES), part) for part in parts)]
-        best, part = max(choices, key=lambda choice: choice[0].score)
-        return self if best is self else best._trimmed(part, trims - 1)
-
-    @classmethod
-    def _levelled(cls, questioned: Questioned, template: Template, way: Way) -> Self:
+    def levelled(cls, questioned: Questioned, template: Template, way: Way = AS_IT_LIES) -> Self:
         signature, degrees = questioned.laid(way).found.signature, 0
         if isinstance(signature, Scan):
             degrees = askew(tilt(signature.ink), list(map(tilt_of, template.guard(Mode.SCAN).descriptions)))
         evidence = cls.of(questioned.laid(way, degrees), template)
-        return replace(evidence, correction=correction(signature, way, degrees))
+        return replace(evidence, correction=correction(signature, way, degrees), unturned=questioned)
 
     def _other_ways(self, given: Questioned) -> list[Way]:
         guard = self.template.guard(self.enrolment.mode)

@@ -2,23 +2,29 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import groupby
 
 import numpy as np
 
 from paraph.enrolment import Enrolment, Reference
 from paraph.errors import NoSignature, Unsuitable, WrongCall, naming
-from paraph.ink.boxes import Spot, beyond, cut, reaches_an_edge, turned_with
+from paraph.ink.boxes import Spot, beyond, cut, grown, reaches_an_edge, turned_with
 from paraph.ink.finding import UNSIGNED, spots
 from paraph.ink.readings import Marks, ink_at
-from paraph.ink.stamps import ink_under_stamp, is_stamped
+from paraph.ink.stamps import by_colour, by_darkness
 from paraph.ink.survey import Survey
 from paraph.methods.scan_matcher import ScanMatcher
 from paraph.reading import Source, name_of, read
 from paraph.results import Detection
-from paraph.signature import Box, Mode, Page, Scan
+from paraph.signature import Box, Mode, Page, Pixels, Scan
 from paraph.trace import Trace
+
+type Readings = Callable[[], Iterable[Found]]
+
+BORDER = 12
+"""A stroke that ends this near a region's edge, in pixels, may go on past a printed box."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,8 +36,10 @@ class Found:
     box: Box | None = None
     context: Page | None = None
     """The page around it, where that was a document and not a crop."""
-    readings: tuple[Found, ...] = ()
-    """What may stand in its place: with more or less of the writing nearby or, if it is one of two, both together."""
+    readings: Readings | None = None
+    """What may stand in its place: without a stamp, with more or less of the writing nearby, or with its twin."""
+    unstamped: bool = False
+    """Whether it is a reading from which a stamp was plainly taken off."""
 
 
 def find(document: Source) -> list[Detection]:
@@ -64,7 +72,7 @@ def extract(source: Source, page: int | None = None, region: Box | None = None) 
         if cut(item.gray, window).size:
             searched += 1
             try:
-                yield from _signatures(item, window)
+                yield from _Search(item, window).signatures()
                 signed = True
             except NoSignature as error:
                 absence = error
@@ -77,52 +85,71 @@ def extract(source: Source, page: int | None = None, region: Box | None = None) 
         raise absence if pages == 1 else NoSignature(many)
 
 
-def best_read[T](finds: Iterable[Found], weigh: Callable[[Found], T], likeness: Callable[[T], float]) -> Iterator[T]:
-    """Each find weighed, or the reading in its place that is more like a known signature."""
+def best_read[T](
+    finds: Iterable[Found], weigh: Callable[[Found], T], likeness: Callable[[T], float], enough: float | None = None
+) -> Iterator[T]:
+    """Each find weighed or, if its likeness is not `enough`, the reading that is more like a known signature."""
+
+    def merit(choice: list[T]) -> float:
+        return max(map(likeness, choice))
+
     for readings, group in groupby(finds, lambda found: found.readings):
-        if readings:
-            choices = [list(map(weigh, group)), *([weigh(reading)] for reading in readings)]
-            yield from max(choices, key=lambda choice: max(map(likeness, choice)))
-        else:
-            yield from map(weigh, group)
+        choices = [[weigh(replace(found, readings=None)) for found in group]]  # the readings hold on to the page
+        if readings and (enough is None or merit(choices[0]) < enough):
+            choices += ([weigh(replace(reading, readings=None))] for reading in readings())
+        yield from max(choices, key=merit) if len(choices) > 1 else choices[0]
 
 
-def _signatures(page: Page, window: Box) -> list[Found]:
-    """At least one, or `NoSignature`."""
-    survey = Survey.of(cut(page.gray, window))
-    places = spots(survey, kinship_among)
-    alone = len(places) == 1 and survey.gray.size == page.gray.size and page.number == 1
+class _Search:
+    """Of one part of a page."""
 
-    def found(spot: Spot, readings: tuple[Found, ...] = ()) -> Found:
-        box = beyond(survey.as_given(spot.box), window)
-        cut_off = survey.gray.size < page.gray.size and reaches_an_edge(spot.box, survey.gray.shape)
-        scan = _from_the_page(page, box, survey.turns, cut_off) or spot.scan
+    def __init__(self, page: Page, window: Box) -> None:
+        self.page, self.window, self.survey = page, window, Survey.of(cut(page.gray, window))
+        self.spots = spots(self.survey, kinship_among)
+        self.is_region = self.survey.gray.size < page.gray.size
+
+    def signatures(self) -> list[Found]:
+        """At least one, or `NoSignature`."""
+        whole = self.spots[0].whole  # only a pair has one, and both parts share it
+        together = (lambda: [self._lifted(whole)]) if whole else None
+        signatures = []
+        for spot in self.spots:
+            with suppress(NoSignature):  # the detector took print for handwriting
+                signatures.append(self._lifted(spot, together))
+        if not signatures:
+            raise NoSignature(UNSIGNED)
+        return signatures
+
+    def _lifted(self, spot: Spot, readings: Readings | None = None) -> Found:
+        scan, marks = spot.scan, None
+        if self.is_region and reaches_an_edge(spot.box, self.survey.gray.shape, BORDER):
+            with suppress(NoSignature):  # what the region has cut off
+                scan = ink_at(*self._on_the_page(self.page.gray, grown(spot.box, 0, spot.box.height // 3)))
         if scan is None:
-            marks = Marks.at(survey.gray, spot.box)
+            marks = Marks.at(self.survey.gray, spot.box)
             scan = marks.ink()
-            readings = tuple(found(Spot(other, spot.confidence, ink)) for other, ink in marks.other_readings())
-        context = None if spot.plain and alone else page
-        return Found(scan, page.number, box.scaled(page.scale), context, readings)
+        return self._found(spot, scan, readings or partial(self._readings, spot, scan, marks))
 
-    whole = (found(places[0].whole),) if places[0].whole else ()  # only a pair has one, and both parts share it
-    signatures = []
-    for spot in places:
-        with suppress(NoSignature):  # the detector took print for handwriting
-            signatures.append(found(spot, whole))
-    if not signatures:
-        raise NoSignature(UNSIGNED)
-    return signatures
+    def _readings(self, spot: Spot, scan: Scan, marks: Marks | None) -> Iterator[Found]:
+        for box, ink in marks.other_readings() if marks else ():
+            yield self._found(replace(spot, box=box), ink)
+        if darker := by_darkness(scan):
+            yield self._found(spot, darker)
+        if self.page.colours is not None and (pen := by_colour(*self._on_the_page(self.page.colours, spot.box))):
+            yield replace(self._found(spot, pen.scan), unstamped=pen.stamped)
 
+    def _found(self, spot: Spot, scan: Scan, readings: Readings | None = None) -> Found:
+        is_crop = spot.plain and len(self.spots) == 1 and not self.is_region and self.page.number == 1
+        box = self._as_given(spot.box).scaled(self.page.scale)
+        return Found(scan, self.page.number, box, None if is_crop else replace(self.page, colours=None), readings)
 
-def _from_the_page(page: Page, box: Box, turns: int, cut_off: bool) -> Scan | None:
-    """The ink in `box`, where it takes more than the search saw: the page's colours, or what a region has cut off."""
-    gray, box = np.rot90(page.gray, turns), turned_with(box, page.gray.shape, turns)
-    with suppress(NoSignature):
-        if page.red is not None and is_stamped(gray, red := np.rot90(page.red, turns), box):
-            return ink_under_stamp(gray, red, box)
-        if cut_off:
-            return ink_at(gray, box)
-    return None
+    def _as_given(self, box: Box) -> Box:
+        return beyond(self.survey.as_given(box), self.window)
+
+    def _on_the_page(self, pixels: Pixels, box: Box) -> tuple[Pixels, Box]:
+        """The whole page's `pixels`, upright, and where the box lies in them."""
+        turns = self.survey.turns
+        return np.rot90(pixels, turns), turned_with(self._as_given(box), self.page.gray.shape, turns)
 
 
 def kinship_among(scans: Sequence[Scan]) -> float:

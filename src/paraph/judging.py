@@ -6,6 +6,7 @@ from paraph.decision.calibration import Scale
 from paraph.decision.policy import Decision, Policy
 from paraph.enrolment import covers
 from paraph.evidence import Evidence
+from paraph.extras import matches_in_part
 from paraph.methods.default import Default
 from paraph.orientation import MIRRORED
 from paraph.results import Reason, Verdict
@@ -28,6 +29,11 @@ UNCONFIRMED = Reason("unconfirmed", "This method would accept it, but the defaul
 STRETCHED = Reason(
     "stretched",
     "It would match the references if it had their proportions. Check that the device gives x and y in the same unit.",
+)
+OTHER_WRITING = Reason(
+    "other_writing",
+    "It is much more like the references without some of the writing. Look for a date, a cross or a remark next to "
+    "it, or next to the references.",
 )
 FEW_REFERENCES = 3
 
@@ -52,6 +58,10 @@ def judge(evidence: Evidence, policy: Policy) -> Verdict:
         if decision is Decision.REJECT and (other := evidence.in_proportion()) and other.score > thresholds.accept:
             decision = Decision.REVIEW
             reasons[0] = STRETCHED
+        # Never accepted, since what is left out may say "void", or hide a copy.
+        if decision is Decision.REJECT and matches_in_part(evidence, thresholds.reject):
+            decision = Decision.REVIEW
+            reasons[0] = OTHER_WRITING
     return Verdict(
         decision=decision,
         score=evidence.score,
@@ -99,8 +109,6 @@ def _remarks(evidence: Evidence) -> list[Reason]:
     if evidence.tries > 1:
         message = f"Of the {evidence.tries} signatures found, this one on page {found.page} is most like the signer's."
         reasons.append(Reason("several_signatures", message))
-    if evidence.trimmed:
-        reasons.append(Reason("trimmed", "Writing beside the signature, such as a date, was left out."))
     if evidence.correction:
         reasons.append(evidence.correction)
     signatures = [found.signature, *(reference.signature for reference in enrolment.references)]

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 
 from paraph.enrolment import Reference
@@ -30,16 +31,25 @@ def gather(references: References) -> list[list[Reference]]:
         finds: list[Found] = []
         files.append((Path(name).name, finds))  # a template travels: it should not give away where its files lay
         with naming(name):
-            for found in extract(source):
+            for found in _detached(extract(source)):
                 finds.append(found)
                 _check_count(sum(len(each) for _, each in files))
-    if lone := next((finds[0] for _, finds in files if len(finds) == 1), None):
-        like_it = partial(_kinship, lone)
-        files = [(label, list(best_read(finds, lambda found: found, like_it))) for label, finds in files]
+    for _, finds in reversed(files):  # the first comes last, as the others are held against it
+        if lone := next((other[0] for _, other in files if len(other) == 1 and other is not finds), None):
+            finds[:] = best_read(finds, lambda found: found, partial(_kinship, lone))
     return [
         [source] if isinstance(source, Reference) else _labelled(label, finds)
         for source, (label, finds) in zip(sources, files, strict=True)
     ]
+
+
+def _detached(finds: Iterable[Found]) -> Iterator[Found]:
+    """Without their pages, which are large; and without stamps, which would make any forgery under one match."""
+    for readings, group in groupby(finds, lambda found: found.readings):
+        others = [Found(each.signature, unstamped=each.unstamped) for each in readings()] if readings else []
+        shared = others.copy if others else None
+        unstamped = [each for each in others if each.unstamped]
+        yield from unstamped or (Found(found.signature, readings=shared) for found in group)
 
 
 def _kinship(first: Found, second: Found) -> float:

@@ -44,8 +44,8 @@ class Page:
     number: int = 1
     scale: float = 1.0
     """Pixels of the original for each pixel of `gray`: large pictures are read at reduced size."""
-    red: Pixels | None = field(default=None, repr=False)
-    """Its red channel, if it is in colour."""
+    colours: Pixels | None = field(default=None, repr=False)
+    """Shape (rows, columns, 3), in RGB, if it is in colour."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ from paraph.decision.calibration import Calibration
 from paraph.enrolment import Enrolment, Reference, calibrated_mode
 from paraph.errors import naming
 from paraph.files import PathLike, guard_output, write_atomically
-from paraph.methods.catalogue import choose
+from paraph.methods.catalogue import amended, choose
 from paraph.methods.default import Default
 from paraph.methods.modes import shared_mode
 from paraph.methods.protocol import Guard, Method
@@ -50,8 +50,8 @@ class Template:
         options: Mapping[str, Any] | None = None,
         calibration: Calibration | None = None,
     ) -> Template:
-        """The same references. What is not given stays, but the options of one method do not pass to another."""
-        chosen = choose(self.method if not method or method == self.method.name else method, options)
+        """The same references. What is not given stays."""
+        chosen = amended(self.method, method, options)
         if chosen == self.method and calibration is None:
             return self
         return Template(self.references, chosen, self.reasons, calibration or self.calibration)

@@ -229,3 +229,11 @@ def test_a_region_that_cuts_the_signature_still_gives_it_whole(shift, genuine, l
     whole = paraph.verify(page, template)
     region = (*np.add(whole.box[:2], shift).tolist(), *whole.box[2:])
     assert paraph.verify(page, template, region=region).score == pytest.approx(whole.score, abs=0.5)
+
+
+def test_a_signature_that_overruns_its_printed_box_is_read_whole(genuine, letter, template):
+    page, [(left, top, right, bottom)] = letter(genuine)
+    region = int(left) - 20, int(top) + 25, int(right - left) + 40, int(bottom - top) - 25
+    cv2.rectangle(page, region, 0, 2)
+    ink = paraph.verify(page, template, region=region).evidence.questioned.found.signature.ink
+    assert len(ink) == pytest.approx(bottom - top, abs=5)

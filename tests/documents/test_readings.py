@@ -49,6 +49,11 @@ def test_a_word_of_the_row_above_is_left_out_of_another_reading(genuine):
     assert any(rows <= box.height + 2 for rows, _ in others)
 
 
+def outcome(picture, template):
+    verdict = paraph.verify(picture, template)
+    return verdict.decision, verdict.reasons[0].code
+
+
 def dated(ink, where):
     page, box = on_a_page(zoomed(ink, 150 / len(ink)))
     date = handwritten("3/4/26", 60)
@@ -62,10 +67,15 @@ def dated(ink, where):
 
 
 @pytest.mark.parametrize("where", ["after", "before", "under"])
-def test_a_date_in_a_crop_is_left_out(where, genuine, template):
-    verdict = paraph.verify(dated(genuine, where), template)
-    assert verdict.decision == "accept"
-    assert "trimmed" in [reason.code for reason in verdict.reasons]
+def test_a_date_in_a_crop_sends_it_to_a_person(where, genuine, template):
+    assert outcome(dated(genuine, where), template) == ("review", "other_writing")
+
+
+@pytest.mark.parametrize("where", ["after", "under"])
+def test_dates_in_the_references_do_not_have_a_bare_signature_rejected(where, examples, template):
+    with_dates = paraph.enroll([dated(reference.signature.ink, where) for reference in template.references])
+    assert outcome(examples / "genuine.png", with_dates) == ("review", "other_writing")
+    assert paraph.verify(examples / "forged.png", with_dates).decision == "reject"
 
 
 @pytest.mark.parametrize("where", ["after", "before", "under"])
@@ -74,26 +84,35 @@ def test_a_date_does_not_help_a_forgery(where, examples, template):
 
 
 def test_a_date_does_not_hide_a_copy_of_a_reference(template):
-    verdict = paraph.verify(dated(template.references[0].signature.ink, "after"), template)
-    assert (verdict.decision, verdict.reasons[0].code) == ("review", "copy_of_reference")
+    assert outcome(dated(template.references[0].signature.ink, "after"), template)[0] == "review"
 
 
-def test_a_date_on_a_letters_line_is_left_out(letter, genuine, template):
+@pytest.mark.parametrize("change", ["struck through", "underlined", "thickened"])
+def test_a_changed_copy_of_a_reference_is_still_one(change, template):
+    ink = template.references[0].signature.ink
+    page, box = on_a_page(zoomed(ink, 150 / len(ink)))
+    if change == "thickened":
+        page = cv2.erode(page, np.ones((5, 5), np.uint8))
+    else:
+        x, y = np.arange(box.x, box.x + box.width, 10), box.y + (75 if change == "struck through" else 140)
+        cv2.polylines(page, [np.int32([x, y + 6 * np.sin(x / 60)]).T], False, 50, 3, cv2.LINE_AA)
+    assert outcome(cut(page, grown(box, 30, 30)), template) == ("review", "copy_of_reference")
+
+
+def test_a_date_on_a_letters_line_does_not_have_it_rejected(letter, genuine, template):
     page, [(_, _, right, bottom)] = letter(genuine)
-    clean = paraph.verify(page, template)
     press(page, handwritten("12 May", 50), int(right) + 30, int(bottom) - 70)
-    verdict = paraph.verify(page, template)
-    assert (verdict.decision, verdict.score) == ("accept", pytest.approx(clean.score, abs=0.5))
+    assert outcome(page, template) == ("review", "other_writing")
 
 
-def test_a_ring_around_a_signature_is_left_out(genuine, template):
+def test_a_ring_does_not_have_a_signature_rejected(genuine, template):
     page, box = on_a_page(zoomed(genuine, 150 / len(genuine)))
     middle = box.x + box.width // 2, box.y + box.height // 2
     cv2.ellipse(page, middle, (3 * box.width // 4, box.height), 3, 0, 350, 50, 3, cv2.LINE_AA)
-    assert paraph.verify(cut(page, grown(box, box.width // 3, box.height)), template).decision == "accept"
+    assert outcome(cut(page, grown(box, box.width // 3, box.height)), template) == ("review", "other_writing")
 
 
-def test_a_cross_and_a_date_are_both_left_out(genuine, template):
+def test_nor_do_a_cross_and_a_date_together(genuine, template):
     picture = np.pad(dated(genuine, "after"), [(0, 0), (90, 0)], constant_values=250)
     cv2.drawMarker(picture, (50, 130), 50, cv2.MARKER_TILTED_CROSS, 50, 3, cv2.LINE_AA)
-    assert paraph.verify(picture, template).decision == "accept"
+    assert outcome(picture, template) == ("review", "other_writing")

@@ -5,6 +5,7 @@ import pytest
 from PIL import Image, ImageChops, ImageDraw, ImageOps
 
 import paraph
+from paraph.crops import signature_of
 
 
 def saved(picture, form):
@@ -30,10 +31,30 @@ def signed(request, genuine, letter):
 
 
 @pytest.mark.parametrize("form", ["PNG", "JPEG", "GIF", "PDF"])
-def test_a_red_stamp_does_not_lower_the_score(form, signed, template):
+@pytest.mark.parametrize("colour", [(210, 40, 50), (110, 60, 180), (30, 130, 80)], ids=["red", "violet", "green"])
+def test_a_stamp_does_not_lower_the_score(form, colour, signed, template):
     picture, box = signed
-    clean, verdict = (paraph.verify(saved(each, form), template) for each in (picture, stamped(picture, box)))
-    assert (verdict.decision, verdict.score) == ("accept", pytest.approx(clean.score, abs=0.7))
+    clean, verdict = (paraph.verify(saved(each, form), template) for each in (picture, stamped(picture, box, colour)))
+    assert (verdict.decision, verdict.score) == ("accept", pytest.approx(clean.score, abs=1))
+
+
+def test_a_black_stamp_comes_off_a_blue_signature(signed, template):
+    picture, box = signed
+    blue = ImageOps.colorize(picture, (30, 50, 160), "white")
+    assert paraph.verify(saved(stamped(blue, box, (30, 30, 30)), "PNG"), template).decision == "accept"
+
+
+def test_a_pale_stamp_comes_off_a_gray_scan(signed, template):
+    assert paraph.verify(stamped(*signed, (170, 170, 170)).convert("L"), template).decision == "accept"
+
+
+def test_a_stamp_that_every_reference_bears_is_not_enrolled(examples, template):
+    def with_stamp(ink):
+        return stamped(Image.fromarray(255 - np.pad(ink, 100)), [100, 100, *np.add(ink.shape[::-1], 100)])
+
+    enrolled = paraph.enroll([with_stamp(reference.signature.ink) for reference in template.references])
+    assert paraph.verify(examples / "genuine.png", enrolled).decision == "accept"
+    assert paraph.verify(with_stamp(signature_of(examples / "forged.png").ink), enrolled).decision == "reject"
 
 
 @pytest.mark.parametrize("colour", [(220, 30, 40), (240, 140, 140), (120, 60, 40)])

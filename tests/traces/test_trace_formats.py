@@ -267,3 +267,12 @@ def test_convert_refuses_pictures_and_unknown_formats(examples, tmp_path):
 def test_real_files(corpora, name, points, first):
     trace = read_as_trace(corpora.parent / "samples/traces" / name)
     assert (len(trace.x), trace.x[0], trace.y[0]) == pytest.approx((points, *first), abs=0.05)
+
+
+def test_convert_keeps_a_file_unless_told_to_replace_it(tmp_path):
+    (output := tmp_path / "a.csv").write_text("mine")
+    with pytest.raises(WrongCall, match="was kept"):
+        convert(EXPECTED, output)
+    assert output.read_text() == "mine"
+    convert(EXPECTED, output, overwrite=True)
+    assert output.read_bytes() == as_csv(EXPECTED)

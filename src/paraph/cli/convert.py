@@ -7,11 +7,8 @@ import typer
 
 from paraph.cli.common import tell
 from paraph.errors import WrongCall
-from paraph.files import guard_output
 
 app = typer.Typer()
-
-ANYTHING = ""
 
 
 @app.command()
@@ -29,7 +26,5 @@ def convert(
 
     if not (path := target or output) or (target and output):
         raise WrongCall("Name one file to write, as in: paraph convert pad.json pad.inkml")
-    # An earlier conversion may be all that is left of a signature, so only the user can say that it may go.
-    guard_output(path, ANYTHING if overwrite else None, [file], remedy="add --overwrite")
-    converting.convert(file, path, to)
+    converting.convert(file, path, to, overwrite=overwrite)
     tell(f"Wrote {path}")

@@ -56,7 +56,7 @@ def verify(
     if signer is not None:
         if method or options:
             raise WrongCall("A registered signer is judged by the method that they were enrolled with.")
-        with paraph.Registry() as registry:
+        with paraph.Registry(create=False) as registry:
             verdict = registry.verify(file, signer, policy=policy, page=page, region=box)
     else:
         known = paraph.Template.load(template) if template else references
@@ -114,7 +114,7 @@ def identify(
     elif method or option:
         raise WrongCall("--method and --option go with --gallery. The registry uses each signer's own method.")
     else:
-        with paraph.Registry() as registry:
+        with paraph.Registry(create=False) as registry:
             candidates = registry.identify(file, top=top)
     if as_json:
         print_json([candidate.to_dict() for candidate in candidates])

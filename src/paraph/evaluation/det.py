@@ -13,7 +13,7 @@ from paraph.errors import WrongCall
 from paraph.evaluation.kinds import Kind
 from paraph.evaluation.metrics import det_curve, equal_error_rate
 from paraph.files import PathLike, guard_output, write_atomically
-from paraph.methods.lettering import lettering, wrapped
+from paraph.lettering import lettering, wrapped
 from paraph.signature import Floats
 
 TICKS = np.array([0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.4])

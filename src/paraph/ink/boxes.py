@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
-from paraph.signature import Box, Floats, Scan
+from paraph.signature import Box, Floats, Pixels, Scan
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,10 @@ def cut[A: np.ndarray](pixels: A, box: Box) -> A:
     return pixels[max(0, box.y) : max(0, box.y + box.height), max(0, box.x) : max(0, box.x + box.width)]  # type: ignore[return-value]
 
 
+def inked_part(ink: Pixels) -> Pixels:
+    return cut(ink, Box(*cv2.boundingRect(ink))).copy()
+
+
 def box_of(corners: Floats) -> Box:
     left, top, right, bottom = (round(value) for value in corners[:4].tolist())
     return Box(left, top, max(1, right - left), max(1, bottom - top))
@@ -41,7 +46,7 @@ def beyond(box: Box, part: Box) -> Box:
     return box._replace(x=box.x + max(0, part.x), y=box.y + max(0, part.y))
 
 
-def reaches_an_edge(box: Box, shape: tuple[int, ...], slack: int = 3) -> bool:
+def reaches_an_edge(box: Box, shape: tuple[int, ...], slack: int) -> bool:
     return min(box.x, box.y, shape[1] - box.x - box.width, shape[0] - box.y - box.height) <= slack
 
 

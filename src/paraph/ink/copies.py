@@ -9,6 +9,8 @@ WORKING_AREA = 16_000
 SAME_INK = 0.89
 """The correlation, once aligned, from which two pictures are one. Copies reach it; a steady hand does not."""
 MARGIN = 8
+SURPLUS, MOST_OF_IT = 40, 0.8
+"""Ink this dark where the original has none was added. With it set aside, this share of the original must remain."""
 
 
 def overlap(copy: Scan, original: Scan, points: Floats, partners: Floats) -> float:
@@ -37,10 +39,18 @@ def overlap(copy: Scan, original: Scan, points: Floats, partners: Floats) -> flo
         if mapping is None:
             break
         inner = np.s_[MARGIN:-MARGIN, MARGIN:-MARGIN]
-        best = max(best, cv2.computeECC(small[inner], aligned()[inner]))
+        best = max(best, _correlation(small[inner], aligned()[inner]))
         if not enough <= best < SAME_INK:
             break
     return best
+
+
+def _correlation(copy: Pixels, original: Pixels) -> float:
+    """A stroke that was drawn over a copy does not hide it."""
+    added = cv2.blur(cv2.subtract(copy, cv2.dilate(original, np.ones((5, 5), np.uint8))), (3, 3))
+    rest = cv2.compare(cv2.dilate(added, np.ones((3, 3), np.uint8)), SURPLUS, cv2.CMP_LT)
+    remains = cv2.norm(original, cv2.NORM_L1, rest) > MOST_OF_IT * cv2.norm(original, cv2.NORM_L1)
+    return cv2.computeECC(copy, original, rest if remains else None)
 
 
 def _reduced(ink: Pixels) -> tuple[Pixels, Floats]:

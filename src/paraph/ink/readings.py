@@ -13,6 +13,7 @@ from paraph.ink.lifting import lift
 from paraph.ink.polarity import dark_on_light
 from paraph.ink.skew import cut_level, skew
 from paraph.ink.stripping import penned, stripped
+from paraph.ink.views import darkness
 from paraph.signature import Box, Pixels, Scan
 
 INSIDE = 0.4
@@ -52,6 +53,10 @@ class Marks:
         """With the strokes that run out of the box, and without writing that only reaches in."""
         kept = np.append(False, self.belongs if chosen is None else chosen)
         return lift(stripped(self._near, self._pen * kept.take(self._labels)))[0]
+
+    def weight(self) -> int:
+        """The darkness of all that the pen touched."""
+        return int(darkness(self._near)[self._pen > 127].sum())
 
     def other_readings(self) -> Iterator[tuple[Box, Scan]]:
         """With the writing next to the box, and without what may belong to the row above."""

@@ -1,39 +1,96 @@
-"""A stamp's ring looks like a loop of the pen, so only its colour can take it off. Red ink fades in red light."""
+"""A stamp's ring looks like a loop of the pen, so only its colour or its paleness can take it off."""
+
+from contextlib import suppress
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from paraph.ink.boxes import cut, grown, surroundings, within
-from paraph.ink.readings import ink_at
-from paraph.ink.stripping import penned
-from paraph.ink.views import darkness, marked
-from paraph.signature import Box, Pixels, Scan
+from paraph.errors import NoSignature
+from paraph.ink.boxes import cut, grown, inked_part, within
+from paraph.ink.readings import Marks
+from paraph.ink.views import darkness
+from paraph.signature import Box, Floats, Pixels, Scan
 
-REDDER, TRACE = 40, 0.002
-"""Red ink is this much lighter in red light, and a stamp covers at least this share of a signature's box."""
-FADED = 0.6
-"""In red light, red ink keeps less than this share of its darkness."""
-RED_PEN = 0.85
-"""If this share of the strokes fades, the pen itself is red."""
-
-
-def is_stamped(gray: Pixels, red: Pixels, box: Box) -> bool:
-    """Whether there is red in `box`, and handwriting of another colour."""
-    redder = cv2.subtract(cut(red, box), cut(gray, box)) > REDDER
-    if np.count_nonzero(redder) <= TRACE * redder.size:
-        return False
-    around = surroundings(box)
-    gray, red, inner = cut(gray, around), cut(red, around), within(box, around)
-    dark = darkness(gray)
-    faded = cut(darkness(red) < FADED * dark, inner)
-    if np.mean(faded & redder & (cut(dark, inner) > REDDER)) <= TRACE:  # the paper itself is red, or the light warm
-        return False
-    strokes = cut((penned(gray) > 127) & (marked(gray) > 0), inner)
-    return bool(faded[strokes].sum() < RED_PEN * strokes.sum())
+SAMPLES = 4000
+RARER_INK = 0.1
+"""The least share of the marks that the rarer of two inks has made."""
+UNLIKE = 0.09
+"""How far two inks differ in the shares of red, green and blue that they take away."""
+BLEED = 1.0
+"""How far a colour spreads in a JPEG, in pixels."""
+OTHERS, OWN = 0.25, 0.5
+"""A pixel with less of an ink than the first share is the other ink's. Where two cross, each has about the second."""
+PALE = 0.7
+"""Of the pen's darkness. Few signatures have a tenth of their strokes paler than this."""
+FRAMED, ALL_FRAMED = 0.75, 0.9
+"""Few signatures have the first share of their outline inked, and hardly any the second."""
 
 
-def ink_under_stamp(gray: Pixels, red: Pixels, box: Box) -> Scan:
-    """The signature in `box`, with what is red faded as far again as red light fades it."""
-    near, reach = grown(box, box.width, box.width // 2), max(15, box.width // 12)
-    in_gray, in_red = (darkness(cut(light, near), reach) for light in (gray, red))
-    return ink_at(cv2.bitwise_not(cv2.subtract(in_red, cv2.subtract(in_gray, in_red))), within(box, near))
+class Pen(NamedTuple):
+    scan: Scan
+    stamped: bool
+    """Whether the other ink drew a ring or a box that would have passed for the pen's."""
+
+
+class _Drawing(NamedTuple):
+    scan: Scan
+    weight: int
+    framed: float
+
+
+def by_colour(colours: Pixels, box: Box) -> Pen | None:
+    """If there are two inks in `box`, the one that is more like a pen's."""
+    near = grown(box, box.width // 3, box.width // 4)
+    dark, box = darkness(cut(colours, near), max(15, box.width // 12)), within(box, near)
+    soft = cv2.GaussianBlur(dark.astype(np.float32), (0, 0), BLEED)
+    if (inks := _two_inks(cut(soft, box).reshape(-1, 3))) is None:
+        return None
+    first, second = cv2.split(cv2.transform(soft, np.linalg.pinv(inks.T)).clip(1e-3))
+    gray = cv2.cvtColor(dark, cv2.COLOR_RGB2GRAY)
+    drawings = []
+    for own in first, second:
+        share = (own / (first + second) - OTHERS) / (OWN - OTHERS)
+        with suppress(NoSignature):
+            marks = Marks.at(255 - (gray * share.clip(0, 1)).astype(np.uint8), box)
+            drawings.append(_Drawing(scan := marks.ink(), marks.weight(), _framed(scan.ink)))
+    if not drawings:
+        return None
+    # Left to the references, the choice could fall on a stamp that they all bear.
+    pen, *others = sorted(drawings, key=lambda each: each.weight * (each.framed - ALL_FRAMED))
+    return Pen(pen.scan, any(each.framed > FRAMED and each.weight > RARER_INK * pen.weight for each in others))
+
+
+def _framed(ink: Pixels) -> float:
+    """The share of its convex outline that is inked: nearly all for a ring or a box, and about half for a signature."""
+    marked = np.pad(cv2.resize(ink, (96, 96), interpolation=cv2.INTER_AREA) > 25, 3).view(np.uint8)
+    if not marked.any():
+        return 0
+    outline = cv2.polylines(np.zeros_like(marked), [cv2.convexHull(cv2.findNonZero(marked))], True, 1)
+    return cv2.mean(cv2.dilate(marked, np.ones((5, 5), np.uint8)), outline)[0]
+
+
+def _two_inks(pixels: Floats) -> Floats | None:
+    """For each, the shares of red, green and blue in its darkness."""
+    total = pixels @ np.ones(3, np.float32)
+    inked = np.flatnonzero(total > max(45, 0.15 * float(total.max())))
+    inked = inked[:: len(inked) // SAMPLES + 1]
+    if not len(inked):
+        return None
+    hues = pixels[inked] / total[inked, None]
+    centred = hues - hues.mean(axis=0)
+    along = centred @ np.linalg.eigh(centred.T @ centred)[1][:, -1]
+    low, high = np.quantile(along, [RARER_INK, 1 - RARER_INK])
+    inks = np.array([np.median(hues[along <= low], axis=0), np.median(hues[along >= high], axis=0)])
+    return inks if np.linalg.norm(inks[0] - inks[1]) > UNLIKE else None
+
+
+def by_darkness(scan: Scan) -> Scan | None:
+    """Without the paler of two inks: a stamp in a gray scan, or what shows through from the back."""
+    tones = cv2.dilate(scan.ink, np.ones((5, 5), np.uint8))[scan.ink > 32]
+    limit = cv2.threshold(tones, 0, 1, cv2.THRESH_OTSU)[0]
+    pale = tones <= limit
+    if not RARER_INK < pale.mean() < 1 - RARER_INK or tones[pale].mean() > PALE * tones[~pale].mean():
+        return None
+    darker = inked_part(scan.ink * (cv2.dilate(scan.ink, np.ones((3, 3), np.uint8)) > limit))
+    return Scan(darker) if _framed(darker) <= FRAMED else None  # the stamp may be the darker one

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 import cv2
 import numpy as np
 
-from paraph.ink.boxes import cut
+from paraph.ink.boxes import inked_part
 from paraph.ink.views import zoomed
-from paraph.signature import Box, Floats, Pixels
+from paraph.signature import Floats, Pixels
 
 SIDE = 256
 LEAST_SHARE, MOST_SHARE = 0.2, 0.97
@@ -50,7 +50,7 @@ def trimmings(ink: Pixels, usual: Sequence[Pixels]) -> Iterator[Pixels]:
     for chosen in choices:
         mask = np.isin(labels, 1 + chosen).view(np.uint8)
         part = ink * cv2.resize(cv2.dilate(mask, np.ones((3, 3))), ink.shape[::-1], interpolation=cv2.INTER_NEAREST)
-        yield cut(part, Box(*cv2.boundingRect(part))).copy()
+        yield inked_part(part)
 
 
 def _sums(ink: Pixels) -> Floats:

@@ -72,6 +72,11 @@ def choose(method: Method | str = "default", options: Mapping[str, Any] | None =
     return method if isinstance(method, Method) else kind()
 
 
+def amended(old: Method, method: Method | str | None, options: Mapping[str, Any] | None) -> Method:
+    """What is not given stays, but the options of one method do not pass to another."""
+    return choose(old if not method or method == old.name else method, options)
+
+
 def summary(name: str) -> dict[str, Any]:
     """What `paraph methods` says of a method. Each option is described in JSON Schema."""
     from paraph.methods.options import schemas

@@ -28,6 +28,8 @@ STEADINESS = 0.75
 """How far the bar that a signature must reach follows the references' likeness to each other."""
 STANDS_OUT = 0.95
 """A copy is nearer to its original than this share of its distance to any other reference."""
+STANDS_FAR_OUT, THICKENED = 0.8, 0.7
+"""At this share among three or more, less overlap will do: a photocopier or a felt pen thickens a copy's strokes."""
 GRID, REACH = np.array([14, 12]), 2.6
 """A spread of ink has so many columns and rows, which reach so many standard deviations from its middle."""
 MAX_PAIRS = 100
@@ -112,7 +114,9 @@ class ScanMatcher(Guard):
         partners = cosine.argmax(axis=1)
         mutual = cosine.argmax(axis=0)[partners] == np.arange(len(partners))
         points, partners = description[mutual, POINT], descriptions[index][partners[mutual], POINT]
-        return index if copies.overlap(signature, references[index], points, partners) >= copies.SAME_INK else None
+        far_out = len(others) > 1 and distances[index] < STANDS_FAR_OUT * distances[others[0]]
+        enough = THICKENED if far_out else copies.SAME_INK
+        return index if copies.overlap(signature, references[index], points, partners) >= enough else None
 
     def doubts(self, signature: Scan) -> list[Reason]:
         return quality.doubts(signature)

@@ -48,7 +48,7 @@ def read(source: Source, page: int | None = None) -> Iterator[Page | Scan | Trac
         case Image.Image():
             yield images.page_of(source)
         case np.ndarray():
-            yield replace(images.page_of(images.from_array(source)), red=None)  # its channels may be in any order
+            yield replace(images.page_of(images.from_array(source)), colours=None)  # its channels may be in any order
         case _:
             yield from _decode(read_bytes(source), page)
 

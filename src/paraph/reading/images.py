@@ -63,7 +63,7 @@ def page_of(image: Image.Image, number: int = 1, scale: float = 1.0) -> Page:
         image.load()  # loading a TIFF turns it
         turned = image.getexif().get(ExifTags.Base.Orientation, 1) != 1
         image = ImageOps.exif_transpose(image) if turned else image
-        return Page(_gray(image), number, scale, _red(image))
+        return Page(_gray(image), number, scale, _colours(image))
 
 
 def _pixel_aspect(image: Image.Image) -> float:
@@ -134,12 +134,12 @@ def _gray(image: Image.Image) -> Pixels:
     return np.asarray(image if image.mode == "L" else image.convert("L"))
 
 
-def _red(image: Image.Image) -> Pixels | None:
+def _colours(image: Image.Image) -> Pixels | None:
     if image.mode not in ("RGB", "RGBA", "P", "CMYK"):
         return None
     if image.has_transparency_data:
-        return _on_paper(*image.convert("RGBA").split()[::3])
-    return np.asarray((image if image.mode == "RGB" else image.convert("RGB")).getchannel("R"))
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
 
 
 def _eight_bits(values: np.ndarray) -> Pixels:

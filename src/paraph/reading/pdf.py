@@ -59,9 +59,9 @@ def _render(document: pdfium.PdfDocument, number: int) -> Page:
         nominal = points * DPI / POINTS_AN_INCH
         side = min(max(nominal, LEAST_SIDE), MOST_SIDE)
         with closing(page.render(side / points, force_bitmap_format=raw.FPDFBitmap_BGRx)) as bitmap:
-            colours = bitmap.to_numpy()
-            gray, red = cv2.cvtColor(colours, cv2.COLOR_BGRA2GRAY), cv2.extractChannel(colours, 2)
-    return Page(gray, number, nominal / side, red)
+            pixels = bitmap.to_numpy()
+            gray, colours = cv2.cvtColor(pixels, cv2.COLOR_BGRA2GRAY), cv2.cvtColor(pixels, cv2.COLOR_BGRA2RGB)
+    return Page(gray, number, nominal / side, colours)
 
 
 @contextmanager

@@ -11,9 +11,9 @@ import sqlalchemy as sa
 from paraph import api
 from paraph.decision.calibration import Calibration
 from paraph.enrolment import Reference
-from paraph.errors import TooLarge
+from paraph.errors import TooLarge, naming
 from paraph.files import PathLike
-from paraph.methods.catalogue import choose
+from paraph.methods.catalogue import amended
 from paraph.methods.default import Default
 from paraph.methods.protocol import Method
 from paraph.references import References, gather, sources_in
@@ -134,12 +134,14 @@ class Signers:
     def load(self, signer: str) -> Template:
         """The template, past the cache. One that an earlier model made is enrolled again, and stored."""
         row, data = self._stored(signer)
-        template = Template.load(data)
-        if row.model != _model_of(template):
+        with naming(f"the signer {signer}"):
+            template = Template.load(data)
+            model = _model_of(template)
+        if row.model != model:
             data = template.to_bytes()
             with self._store.write() as transaction:
                 if transaction.db.scalar(_REVISION, {"signer": signer}) == row.revision:
-                    entry = transaction.log("reenrolled", Caller("paraph"), signer, model=_model_of(template))
+                    entry = transaction.log("reenrolled", Caller("paraph"), signer, model=model)
                     _save_template(transaction, signer, entry, template, data)
         return template
 
@@ -164,7 +166,7 @@ class Signers:
             if caller.role is Role.CLIENT and draft.created_by not in (None, caller.name):
                 raise Forbidden(f"{signer} was enrolled by someone else. Only an admin's key may add references.")
             draft.add(new)
-            chosen = choose(method or draft.method, options)
+            chosen = amended(draft.method, method, options)
             draft.calibration = calibration or (draft.calibration if chosen == draft.method else None)
             draft.method = chosen
 

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure, SubFigure
 
 from paraph.errors import WrongCall
 from paraph.files import PathLike, guard_output, write_atomically
-from paraph.methods.lettering import lettering, wrapped
+from paraph.lettering import lettering, wrapped
 from paraph.reports import pages, scans, scores
 from paraph.reports.scans import coloured_ink
 from paraph.reports.style import DECISION_COLOURS, GRAY, WIDTH
