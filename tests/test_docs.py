@@ -35,6 +35,7 @@ def desktop(tmp_path_factory):
     cheque.save(folder / "contract.pdf", save_all=True, append_images=[cheque] * 2, resolution=200)
     paraph.enroll(folder / "known").save(folder / "ana.paraph")
     write_corpus(folder / "my-corpus", map(Writer, range(5)), genuine=4, forged=2)
+    write_corpus(folder / "other-writers", map(Writer, range(5, 8)), genuine=6, forged=2)
     (folder / "items.csv").write_text("file,references\nexamples/genuine.png,examples/references\n")
     return folder
 

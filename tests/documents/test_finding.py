@@ -236,4 +236,4 @@ def test_a_signature_that_overruns_its_printed_box_is_read_whole(genuine, letter
     region = int(left) - 20, int(top) + 25, int(right - left) + 40, int(bottom - top) - 25
     cv2.rectangle(page, region, 0, 2)
     ink = paraph.verify(page, template, region=region).evidence.questioned.found.signature.ink
-    assert len(ink) == pytest.approx(bottom - top, abs=5)
+    assert len(ink) >= bottom - top

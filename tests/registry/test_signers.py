@@ -1,3 +1,4 @@
+import shutil
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
 
@@ -9,6 +10,7 @@ from registry_fixtures import ANA, BEN, UNDECIDED, codes, genuine, known, signed
 
 import paraph
 from paraph import template
+from paraph.methods.scan_matcher import ScanMatcher
 from paraph.registry import Caller, Role, tables
 from paraph.registry.inputs import NamedBytes
 from paraph.synthesis import Writer
@@ -213,3 +215,9 @@ def test_the_remedy_for_references_that_disagree_works(registry):
     signer = registry.signers.enroll("cy", [signed(ANA, 0), signed(BEN, 0)])
     assert "paraph signers retire" in signer.reasons[0].message
     assert "references_disagree" not in codes(registry.signers.retire(signer.references[1].id))
+
+
+def test_naming_a_signers_method_again_keeps_its_options(registry, tmp_path):
+    weights = shutil.copy(ScanMatcher().path, tmp_path / "mine.onnx")
+    registry.enroll("ben", known(BEN), options={"weights": str(weights)})
+    assert registry.enroll("ben", signed(BEN, 7), method="default").method.options["weights"] == str(weights)

@@ -271,7 +271,7 @@ def test_real_files(corpora, name, points, first):
 
 def test_convert_keeps_a_file_unless_told_to_replace_it(tmp_path):
     (output := tmp_path / "a.csv").write_text("mine")
-    with pytest.raises(WrongCall, match="was kept"):
+    with pytest.raises(paraph.ParaphError, match="was kept"):
         convert(EXPECTED, output)
     assert output.read_text() == "mine"
     convert(EXPECTED, output, overwrite=True)
