@@ -3,7 +3,6 @@
 So the gaps decide. One that a signature could hold parts only what looks like the same signature again and again.
 """
 
-import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -20,7 +19,8 @@ from paraph.ink.boxes import Spot, box_of, cut, grown, surroundings
 from paraph.ink.close_ups import close_up
 from paraph.ink.desk import Outline
 from paraph.ink.quality import doubts
-from paraph.signature import Box, Floats, Pixels, Scan
+from paraph.ink.silhouettes import correlation, silhouette
+from paraph.signature import Box, Pixels, Scan
 
 type Kinship = Callable[[Sequence[Scan]], float]
 """The log10 likelihood ratio that they are one person's signature, repeated; the lower quartile of their pairs'."""
@@ -149,17 +149,8 @@ def _one_steep_line(marks: Pixels, boxes: Sequence[Box]) -> bool:
 
 
 def _resemblance(marks: Pixels, boxes: Sequence[Box]) -> float:
-    pairs = combinations((_thumbnail(cut(marks, box)) for box in boxes), 2)
-    return float(np.median([cv2.matchTemplate(*pair, cv2.TM_CCOEFF_NORMED) for pair in pairs]))
-
-
-def _thumbnail(ink: Pixels) -> Floats:
-    """Framed by the ink's spread and not by its box, which one flourish or crumb would move."""
-    m = cv2.moments(ink)
-    x, y, across, down = np.divide([m["m10"], m["m01"], m["mu20"], m["mu02"]], m["m00"]).tolist()
-    size = [int(4.4 * math.sqrt(spread + 1)) for spread in (across, down)]
-    framed = cv2.getRectSubPix(np.pad(ink, 1), size, (x + 1, y + 1), patchType=cv2.CV_32F)
-    return np.sqrt(cv2.GaussianBlur(cv2.resize(framed, (20, 10), interpolation=cv2.INTER_AREA), (3, 3), 0))
+    pairs = combinations((silhouette(cut(marks, box)) for box in boxes), 2)
+    return float(np.median([correlation(*pair) for pair in pairs]))
 
 
 def _signature(gray: Pixels, place: Outline, box: Box) -> Spot:

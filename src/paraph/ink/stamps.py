@@ -9,10 +9,10 @@ import numpy as np
 from paraph.errors import NoSignature
 from paraph.ink.boxes import cut, grown, inked_part, within
 from paraph.ink.readings import Marks
-from paraph.ink.views import darkness
+from paraph.ink.views import darkness, zoomed
 from paraph.signature import Box, Floats, Pixels, Scan
 
-SAMPLES = 4000
+SIDE = 160
 RARER_INK = 0.1
 """The least share of the marks that the rarer of two inks has made."""
 UNLIKE = 0.09
@@ -41,11 +41,11 @@ class _Drawing(NamedTuple):
 
 def by_colour(colours: Pixels, box: Box) -> Pen | None:
     """If there are two inks in `box`, the one that is more like a pen's."""
+    if (inks := _two_inks(cut(colours, box))) is None:
+        return None
     near = grown(box, box.width // 3, box.width // 4)
     dark, box = darkness(cut(colours, near), max(15, box.width // 12)), within(box, near)
     soft = cv2.GaussianBlur(dark.astype(np.float32), (0, 0), BLEED)
-    if (inks := _two_inks(cut(soft, box).reshape(-1, 3))) is None:
-        return None
     first, second = cv2.split(cv2.transform(soft, np.linalg.pinv(inks.T)).clip(1e-3))
     gray = cv2.cvtColor(dark, cv2.COLOR_RGB2GRAY)
     drawings = []
@@ -70,18 +70,19 @@ def _framed(ink: Pixels) -> float:
     return cv2.mean(cv2.dilate(marked, np.ones((5, 5), np.uint8)), outline)[0]
 
 
-def _two_inks(pixels: Floats) -> Floats | None:
+def _two_inks(colours: Pixels) -> Floats | None:
     """For each, the shares of red, green and blue in its darkness."""
+    small = zoomed(colours, min(0.5, SIDE / max(colours.shape)))
+    pixels = darkness(small, 9).reshape(-1, 3).astype(np.float32)
     total = pixels @ np.ones(3, np.float32)
     inked = np.flatnonzero(total > max(45, 0.15 * float(total.max())))
-    inked = inked[:: len(inked) // SAMPLES + 1]
     if not len(inked):
         return None
     hues = pixels[inked] / total[inked, None]
     centred = hues - hues.mean(axis=0)
     along = centred @ np.linalg.eigh(centred.T @ centred)[1][:, -1]
     low, high = np.quantile(along, [RARER_INK, 1 - RARER_INK])
-    inks = np.array([np.median(hues[along <= low], axis=0), np.median(hues[along >= high], axis=0)])
+    inks = np.array([hues[along <= low].mean(axis=0), hues[along >= high].mean(axis=0)])
     return inks if np.linalg.norm(inks[0] - inks[1]) > UNLIKE else None
 
 

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from paraph.ink.boxes import inked_part
+from paraph.ink.silhouettes import correlation, silhouette
 from paraph.ink.views import zoomed
 from paraph.signature import Floats, Pixels
 
@@ -17,16 +18,24 @@ WORTH_TRYING = 0.1
 APART, ENTWINED = 0.6, -0.1
 """What counts beside that: a gap as wide as the ink is high, or none at all."""
 TRIES = 3
-ENOUGH_USUAL = 5
+ALIKE, MORE_ALIKE = 0.4, 0.03
+"""The least correlation of a trimming's silhouette with the usual one, and its least gain."""
+
+
+def reduced(ink: Pixels) -> Pixels:
+    return zoomed(ink, min(1, SIDE / max(ink.shape)))
 
 
 def trimmings(ink: Pixels, usual: Sequence[Pixels]) -> Iterator[Pixels]:
-    """The ink without the marks at one end, where that gives it more of the `usual` shape; or without a ring."""
-    small = zoomed(ink, min(1, SIDE / max(ink.shape)))
+    """The ink without the marks at one end, where that gives it more of the `usual` shape; or without a ring.
+
+    Those may be `reduced`.
+    """
+    small = reduced(ink)
     count, labels, boxes, _ = cv2.connectedComponentsWithStats(small)
     if count < 3:
         return
-    goal = np.mean([_flatness(_sums(each[::4, ::4])) for each in usual[:ENOUGH_USUAL]])
+    goal = np.mean([_flatness(_sums(each)) for each in usual])
     sums = _sums_by_mark(small, labels, count)
     left, top, width, height, _ = boxes[1:].T
     starts, ends = (
@@ -47,10 +56,15 @@ def trimmings(ink: Pixels, usual: Sequence[Pixels]) -> Iterator[Pixels]:
         0
     ]:  # a ring around the rest
         choices.append(order[0, 1:])
+    if not choices:
+        return
+    form = np.mean([silhouette(each) for each in usual], axis=0)
+    least = max(ALIKE, correlation(silhouette(small), form) + MORE_ALIKE)
     for chosen in choices:
         mask = np.isin(labels, 1 + chosen).view(np.uint8)
-        part = ink * cv2.resize(cv2.dilate(mask, np.ones((3, 3))), ink.shape[::-1], interpolation=cv2.INTER_NEAREST)
-        yield inked_part(part)
+        if correlation(silhouette(small * mask), form) > least:
+            mask = cv2.resize(cv2.dilate(mask, np.ones((3, 3))), ink.shape[::-1], interpolation=cv2.INTER_NEAREST)
+            yield inked_part(ink * mask)
 
 
 def _sums(ink: Pixels) -> Floats:
