@@ -9,40 +9,32 @@ from paraph.ink.trimming import reduced, trimmings
 from paraph.signature import Mode, Pixels, Scan
 from paraph.template import Template
 
-TRIMS = 2
-"""A cross may stand before a signature, and a date after it."""
 ENOUGH_REFERENCES = 5
 FAR_BETTER = 1.0
 """How much higher the score must be without the other writing."""
 
 
 def matches_in_part(evidence: Evidence, least: float) -> bool:
-    """Whether it scores above `least` once writing is left out at an end of it, or of the references."""
-    given = (evidence.unturned or evidence.questioned).found.signature
-    if not isinstance(given, Scan):
+    """Whether it scores above `least` once writing is left out at its ends, or at those of the references."""
+    given, template = evidence.unturned or evidence.questioned, evidence.template
+    if not isinstance(scan := given.found.signature, Scan):
         return False
     least = max(least, evidence.score + FAR_BETTER)
-    usual = [as_scan(each).ink for each in evidence.template.guard(Mode.SCAN).signatures[:ENOUGH_REFERENCES]]
-    if _trimmed(evidence, list(map(reduced, usual)), TRIMS).score > least:
-        return True
-    return _against_trimmed(evidence, given, usual).score > max(least, 0)
+    usual = [as_scan(each).ink for each in template.guard(Mode.SCAN).signatures[:ENOUGH_REFERENCES]]
+    for ink in trimmings(scan.ink, list(map(reduced, usual))):
+        if Evidence.levelled(given.showing(Scan(ink)), template).score > least:
+            return True
+    if not (references := _trimmed(usual, reduced(scan.ink))):
+        return False
+    trimmed = Template(references, template.method, calibration=template.calibration)
+    return Evidence.levelled(given, trimmed).score > max(least, 0)  # a forgery may lack what they have lost
 
 
-def _trimmed(evidence: Evidence, usual: list[Pixels], trims: int) -> Evidence:
-    given = evidence.unturned or evidence.questioned
-    inks = trimmings(as_scan(given.found.signature).ink, usual) if trims else ()
-    parts = (Evidence.levelled(given.showing(Scan(ink)), evidence.template) for ink in inks)
-    best = max([evidence, *parts], key=lambda each: each.score)
-    return evidence if best is evidence else _trimmed(best, usual, trims - 1)
-
-
-def _against_trimmed(evidence: Evidence, given: Scan, usual: list[Pixels]) -> Evidence:
+def _trimmed(inks: list[Pixels], goal: Pixels) -> list[Reference]:
+    """None, unless most of them have something to lose."""
     parts: list[Pixels] = []
-    goal = [reduced(given.ink)]
-    for count, ink in enumerate(usual, 1):
-        parts += islice(trimmings(ink, goal), 1)
-        if 2 * (count - len(parts)) >= len(usual):  # most must have something to lose
-            return evidence
-    template = evidence.template
-    trimmed = Template([Reference("", Scan(part)) for part in parts], template.method, calibration=template.calibration)
-    return Evidence.levelled(evidence.unturned or evidence.questioned, trimmed)
+    for count, ink in enumerate(inks, 1):
+        parts += islice(trimmings(ink, [goal]), 1)
+        if 2 * (count - len(parts)) >= len(inks):
+            return []
+    return [Reference("", Scan(part)) for part in parts]

@@ -32,10 +32,12 @@ def signed(request, genuine, letter):
 
 @pytest.mark.parametrize("form", ["PNG", "JPEG", "GIF", "PDF"])
 @pytest.mark.parametrize("colour", [(210, 40, 50), (110, 60, 180), (30, 130, 80)], ids=["red", "violet", "green"])
-def test_a_stamp_does_not_lower_the_score(form, colour, signed, template):
+def test_a_stamp_comes_off(form, colour, signed, template):
     picture, box = signed
     clean, verdict = (paraph.verify(saved(each, form), template) for each in (picture, stamped(picture, box, colour)))
-    assert (verdict.decision, verdict.score) == ("accept", pytest.approx(clean.score, abs=1))
+    # JPEG, also in a PDF, smears green into the black strokes that it crosses.
+    slack = 1.5 if form in ("JPEG", "PDF") and colour == (30, 130, 80) else 0.7
+    assert (verdict.decision, verdict.score) == ("accept", pytest.approx(clean.score, abs=slack))
 
 
 def test_a_black_stamp_comes_off_a_blue_signature(signed, template):

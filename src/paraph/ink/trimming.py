@@ -1,6 +1,7 @@
-"""A date or a title may be lifted with a signature. It shows in the ink's proportions, and stands apart."""
+"""A date or a cross may be lifted with a signature. It shows in the ink's proportions, and stands apart."""
 
 from collections.abc import Iterator, Sequence
+from itertools import combinations, product
 
 import cv2
 import numpy as np
@@ -14,12 +15,16 @@ SIDE = 256
 LEAST_SHARE, MOST_SHARE = 0.2, 0.97
 """Of the ink, that a trimming keeps."""
 WORTH_TRYING = 0.1
-"""How much nearer to the usual proportions a trimming must come, in their logarithm."""
+"""How much nearer to the usual proportions a cut must come, in their logarithm."""
 APART, ENTWINED = 0.6, -0.1
 """What counts beside that: a gap as wide as the ink is high, or none at all."""
-TRIES = 3
-ALIKE, MORE_ALIKE = 0.4, 0.03
-"""The least correlation of a trimming's silhouette with the usual one, and its least gain."""
+CUTS, TRIES = 2, 2
+"""At each end; and of them all."""
+ALIKE = 0.65
+"""The least correlation of a trimming's silhouette with the usual one."""
+
+type Kept = np.ndarray
+"""For the paper and then each mark, whether it stays."""
 
 
 def reduced(ink: Pixels) -> Pixels:
@@ -27,44 +32,47 @@ def reduced(ink: Pixels) -> Pixels:
 
 
 def trimmings(ink: Pixels, usual: Sequence[Pixels]) -> Iterator[Pixels]:
-    """The ink without the marks at one end, where that gives it more of the `usual` shape; or without a ring.
-
-    Those may be `reduced`.
-    """
+    """The ink without the marks at one or two ends, or a ring, where it is then more like the `reduced` usual inks."""
     small = reduced(ink)
     count, labels, boxes, _ = cv2.connectedComponentsWithStats(small)
     if count < 3:
         return
     goal = np.mean([_flatness(_sums(each)) for each in usual])
-    sums = _sums_by_mark(small, labels, count)
-    left, top, width, height, _ = boxes[1:].T
-    starts, ends = (
-        np.array([left, top, -left - width, -top - height]),
-        np.array([left + width, top + height, -left, -top]),
-    )
-    # For each of the four ways across the ink, and each count of marks that are kept from its start.
-    order = np.argsort(starts)
-    starts, ends = (np.take_along_axis(each, order, axis=1) for each in (starts, ends))
-    gap = (starts[:, 1:] - np.maximum.accumulate(ends, axis=1)[:, :-1]) / len(small)
-    kept, whole = sums[order].cumsum(axis=1)[:, :-1], sums.sum(axis=0)
-    merit = np.abs(_flatness(whole) - goal) - np.abs(_flatness(kept) - goal)
-    merit += np.where(gap > 0, APART * np.sqrt(gap.clip(0, 1)), ENTWINED)
-    merit *= (kept[..., 0] > LEAST_SHARE * whole[0]) & (kept[..., 0] < MOST_SHARE * whole[0])
-    best = zip(*np.unravel_index(np.argsort(-merit, axis=None)[:TRIES], merit.shape), strict=True)
-    choices = [order[way, : last + 1] for way, last in best if merit[way, last] > WORTH_TRYING]
-    if (order[:, 0] == order[0, 0]).all() and sums[order[0, 0], 0] < (1 - LEAST_SHARE) * whole[
-        0
-    ]:  # a ring around the rest
-        choices.append(order[0, 1:])
+    ends = _cuts(boxes[1:], _sums_by_mark(small, labels, count), len(small), float(goal))
+    choices = [kept for end in ends for kept in end]
+    choices += [first & second for pair in combinations(ends, 2) for first, second in product(*pair)]
     if not choices:
         return
     form = np.mean([silhouette(each) for each in usual], axis=0)
-    least = max(ALIKE, correlation(silhouette(small), form) + MORE_ALIKE)
-    for chosen in choices:
-        mask = np.isin(labels, 1 + chosen).view(np.uint8)
-        if correlation(silhouette(small * mask), form) > least:
-            mask = cv2.resize(cv2.dilate(mask, np.ones((3, 3))), ink.shape[::-1], interpolation=cv2.INTER_NEAREST)
-            yield inked_part(ink * mask)
+    masks = [kept.view(np.uint8).take(labels) for kept in np.unique(choices, axis=0) if kept.any()]
+    whole, *parts = (correlation(silhouette(small * mask), form) for mask in (1, *masks))
+    for index in np.argsort(parts)[::-1][:TRIES]:
+        if parts[index] > max(ALIKE, whole):
+            mask = cv2.dilate(masks[index], np.ones((3, 3), np.uint8))
+            yield inked_part(ink * cv2.resize(mask, ink.shape[::-1], interpolation=cv2.INTER_NEAREST))
+
+
+def _cuts(boxes: np.ndarray, sums: Floats, rows: int, goal: float) -> list[list[Kept]]:
+    """For each of the four ends, the cuts that come nearest to the flatness `goal` or run through the widest gaps."""
+    left, top, width, height, _ = boxes.T
+    starts = np.array([left, top, -left - width, -top - height])
+    ends = np.array([left + width, top + height, -left, -top])
+    # From here on there is a row for each way across the ink, and a column for each count of marks kept from its start.
+    order = np.argsort(starts)
+    starts, ends = (np.take_along_axis(each, order, axis=1) for each in (starts, ends))
+    gap = (starts[:, 1:] - np.maximum.accumulate(ends, axis=1)[:, :-1]) / rows
+    kept, whole = sums[order].cumsum(axis=1)[:, :-1], sums.sum(axis=0)
+    merit = np.abs(_flatness(whole) - goal) - np.abs(_flatness(kept) - goal)
+    merit += np.where(gap > 0, APART * np.sqrt(gap.clip(0, 1)), ENTWINED)
+    share = kept[..., 0] / whole[0]
+    merit *= share * (merit > WORTH_TRYING) * (share > LEAST_SHARE) * (share < MOST_SHARE)
+    places = np.argsort(order)
+    cuts = [
+        [np.append(False, place <= last) for last in np.argsort(-merits)[:CUTS] if merits[last] > 0]
+        for place, merits in zip(places, merit, strict=True)
+    ]
+    is_ring = ~places.any(axis=0)
+    return [*cuts, [np.append(False, ~is_ring)] if is_ring.any() else []]
 
 
 def _sums(ink: Pixels) -> Floats:
