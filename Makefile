@@ -28,7 +28,7 @@ bench: corpora torch .venv/ready-to-test  ## Timings; see docs/speed.md
 		PARAPH_TORCH_PYTHON=$(TORCH_ENV)/bin/python $(BIN)/python benchmarks/$$part.py; done
 
 accuracy: corpora .venv/ready  ## Error rates; see docs/accuracy.md
-	set -e; for part in scan trace page calibration; do $(BIN)/python benchmarks/$${part}_accuracy.py; done
+	set -e; for part in scan trace page clutter calibration; do $(BIN)/python benchmarks/$${part}_accuracy.py; done
 
 scan-weights: corpora torch  ## Remake the scan network that ships, and its calibration
 	$(TORCH_ENV)/bin/paraph train --from-scratch --output runs/scans.onnx $(addprefix $(PARAPH_CORPORA)/,\

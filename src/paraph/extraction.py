@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import groupby
+from itertools import chain, groupby
 
 import numpy as np
 
@@ -110,17 +110,22 @@ class _Search:
 
     def signatures(self) -> list[Found]:
         """At least one, or `NoSignature`."""
-        whole = self.spots[0].whole  # only a pair has one, and both parts share it
-        together = (lambda: [self._lifted(whole)]) if whole else None
         signatures = []
         for spot in self.spots:
             with suppress(NoSignature):  # the detector took print for handwriting
-                signatures.append(self._lifted(spot, together))
+                signatures.append(self._lifted(spot))
         if not signatures:
             raise NoSignature(UNSIGNED)
-        return signatures
+        if not (whole := self.spots[0].whole):  # only a pair has one, and both parts share it
+            return signatures
 
-    def _lifted(self, spot: Spot, readings: Readings | None = None) -> Found:
+        def together() -> Iterator[Found]:
+            yield self._lifted(whole)
+            yield from chain.from_iterable(part.readings() for part in signatures if part.readings)
+
+        return [replace(part, readings=together) for part in signatures]
+
+    def _lifted(self, spot: Spot) -> Found:
         scan, marks = spot.scan, None
         if self.is_region and reaches_an_edge(spot.box, self.survey.gray.shape, BORDER):
             with suppress(NoSignature):  # what the region has cut off
@@ -128,7 +133,7 @@ class _Search:
         if scan is None:
             marks = Marks.at(self.survey.gray, spot.box)
             scan = marks.ink()
-        return self._found(spot, scan, readings or partial(self._readings, spot, scan, marks))
+        return self._found(spot, scan, partial(self._readings, spot, scan, marks))
 
     def _readings(self, spot: Spot, scan: Scan, marks: Marks | None) -> Iterator[Found]:
         for box, ink in marks.other_readings() if marks else ():

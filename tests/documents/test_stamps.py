@@ -50,13 +50,32 @@ def test_a_pale_stamp_comes_off_a_gray_scan(signed, template):
     assert paraph.verify(stamped(*signed, (170, 170, 170)).convert("L"), template).decision == "accept"
 
 
-def test_a_stamp_that_every_reference_bears_is_not_enrolled(examples, template):
-    def with_stamp(ink):
-        return stamped(Image.fromarray(255 - np.pad(ink, 100)), [100, 100, *np.add(ink.shape[::-1], 100)])
+def ringed(ink):
+    return stamped(Image.fromarray(255 - np.pad(ink, 100)), [100, 100, *np.add(ink.shape[::-1], 100)])
 
+
+def marked_paid(ink):
+    picture = Image.fromarray(255 - np.pad(ink, 160)).convert("RGB")
+    stamp = Image.new("RGB", picture.size, "white")
+    middle = picture.width / 2, picture.height / 2
+    ImageDraw.Draw(stamp).text(middle, "PAID\nDESK 12", (210, 40, 50), font_size=picture.height / 3.3, anchor="mm")
+    return ImageChops.multiply(picture, stamp)
+
+
+@pytest.mark.parametrize("with_stamp", [ringed, marked_paid])
+def test_a_stamp_that_every_reference_bears_is_not_enrolled(with_stamp, examples, template):
     enrolled = paraph.enroll([with_stamp(reference.signature.ink) for reference in template.references])
     assert paraph.verify(examples / "genuine.png", enrolled).decision == "accept"
     assert paraph.verify(with_stamp(signature_of(examples / "forged.png").ink), enrolled).decision == "reject"
+
+
+def test_two_signatures_on_one_sheet_each_lose_their_stamp(examples, template):
+    first, second = (ringed(reference.signature.ink) for reference in template.references[:2])
+    sheet = Image.new("RGB", (max(first.width, second.width), first.height + second.height), "white")
+    sheet.paste(first)
+    sheet.paste(second, (0, first.height))
+    enrolled = paraph.enroll(sheet)
+    assert (len(enrolled.references), paraph.verify(examples / "genuine.png", enrolled).decision) == (2, "accept")
 
 
 @pytest.mark.parametrize("colour", [(220, 30, 40), (240, 140, 140), (120, 60, 40)])

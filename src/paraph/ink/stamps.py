@@ -1,5 +1,6 @@
 """A stamp's ring looks like a loop of the pen, so only its colour or its paleness can take it off."""
 
+import math
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -13,30 +14,39 @@ from paraph.ink.views import darkness, zoomed
 from paraph.signature import Box, Floats, Pixels, Scan
 
 SIDE = 160
+RAREST, PUREST = 0.02, 0.45
+"""The share of the marks from which a second colour is noticed; and of an ink's marks, that gives its colour."""
 RARER_INK = 0.1
 """The least share of the marks that the rarer of two inks has made."""
-UNLIKE = 0.09
+UNLIKE, PLAINLY_UNLIKE = 0.09, 0.22
 """How far two inks differ in the shares of red, green and blue that they take away."""
+RED, RED_PENS = 0.22, 0.2
+"""Red ink takes away less than this share of red, and counts so much less: few people sign in it."""
 BLEED = 1.0
 """How far a colour spreads in a JPEG, in pixels."""
-OTHERS, OWN = 0.25, 0.5
-"""A pixel with less of an ink than the first share is the other ink's. Where two cross, each has about the second."""
+OTHERS, OWN = 0.35, 0.6
+"""Between these shares of an ink, a pixel fades in. Where two inks cross, each has about half."""
 PALE = 0.7
 """Of the pen's darkness. Few signatures have a tenth of their strokes paler than this."""
 FRAMED, ALL_FRAMED = 0.75, 0.9
-"""Few signatures have the first share of their outline inked, and hardly any the second."""
+"""Few signatures have the first share of their outline inked. Only an encircled one has the second."""
 
 
 class Pen(NamedTuple):
     scan: Scan
     stamped: bool
-    """Whether the other ink drew a ring or a box that would have passed for the pen's."""
+    """Whether the other ink is plainly another: by its colour, or because it drew a ring or a box."""
 
 
 class _Drawing(NamedTuple):
     scan: Scan
     weight: int
     framed: float
+    red: bool
+
+    def pen_likeness(self) -> float:
+        size = math.sqrt(self.weight) * max(self.scan.ink.shape)
+        return size * max(ALL_FRAMED - self.framed, 0.02) * (RED_PENS if self.red else 1)
 
 
 def by_colour(colours: Pixels, box: Box) -> Pen | None:
@@ -49,16 +59,17 @@ def by_colour(colours: Pixels, box: Box) -> Pen | None:
     first, second = cv2.split(cv2.transform(soft, np.linalg.pinv(inks.T)).clip(1e-3))
     gray = cv2.cvtColor(dark, cv2.COLOR_RGB2GRAY)
     drawings = []
-    for own in first, second:
+    for hue, own in zip(inks, (first, second), strict=True):
         share = (own / (first + second) - OTHERS) / (OWN - OTHERS)
         with suppress(NoSignature):
             marks = Marks.at(255 - (gray * share.clip(0, 1)).astype(np.uint8), box)
-            drawings.append(_Drawing(scan := marks.ink(), marks.weight(), _framed(scan.ink)))
+            drawings.append(_Drawing(scan := marks.ink(), marks.weight(), _framed(scan.ink), bool(hue[0] < RED)))
     if not drawings:
         return None
     # Left to the references, the choice could fall on a stamp that they all bear.
-    pen, *others = sorted(drawings, key=lambda each: each.weight * (each.framed - ALL_FRAMED))
-    return Pen(pen.scan, any(each.framed > FRAMED and each.weight > RARER_INK * pen.weight for each in others))
+    *others, pen = sorted(drawings, key=_Drawing.pen_likeness)
+    ringed = any(each.framed > FRAMED and each.weight > RARER_INK * pen.weight for each in others)
+    return Pen(pen.scan, ringed or bool(np.linalg.norm(inks[0] - inks[1]) > PLAINLY_UNLIKE))
 
 
 def _framed(ink: Pixels) -> float:
@@ -81,7 +92,10 @@ def _two_inks(colours: Pixels) -> Floats | None:
     hues = pixels[inked] / total[inked, None]
     centred = hues - hues.mean(axis=0)
     along = centred @ np.linalg.eigh(centred.T @ centred)[1][:, -1]
-    low, high = np.quantile(along, [RARER_INK, 1 - RARER_INK])
+    border = np.quantile(along, [RAREST, 1 - RAREST]).mean()
+    if not along.min() < border < along.max():
+        return None
+    low, high = np.quantile(along[along <= border], PUREST), np.quantile(along[along > border], 1 - PUREST)
     inks = np.array([hues[along <= low].mean(axis=0), hues[along >= high].mean(axis=0)])
     return inks if np.linalg.norm(inks[0] - inks[1]) > UNLIKE else None
 
