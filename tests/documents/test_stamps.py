@@ -6,6 +6,7 @@ from PIL import Image, ImageChops, ImageDraw, ImageOps
 
 import paraph
 from paraph.crops import signature_of
+from paraph.synthesis import Writer, scan
 
 
 def saved(picture, form):
@@ -76,6 +77,17 @@ def test_two_signatures_on_one_sheet_each_lose_their_stamp(examples, template):
     sheet.paste(second, (0, first.height))
     enrolled = paraph.enroll(sheet)
     assert (len(enrolled.references), paraph.verify(examples / "genuine.png", enrolled).decision) == (2, "accept")
+
+
+def test_an_encircled_signature_is_not_taken_for_the_stamp():
+    def dated(gray):
+        picture = Image.fromarray(gray).convert("RGB")
+        middle = picture.width / 2, picture.height / 2
+        ImageDraw.Draw(picture).text(middle, "12 May 26", (210, 40, 50), font_size=picture.height / 5, anchor="mm")
+        return picture
+
+    *known, questioned = (scan(Writer(30, "latin").sign(n), n) for n in range(1, 7))
+    assert paraph.verify(questioned, paraph.enroll(map(dated, known))).decision == "accept"
 
 
 @pytest.mark.parametrize("colour", [(220, 30, 40), (240, 140, 140), (120, 60, 40)])

@@ -20,7 +20,7 @@ RARER_INK = 0.1
 """The least share of the marks that the rarer of two inks has made."""
 UNLIKE, PLAINLY_UNLIKE = 0.09, 0.22
 """How far two inks differ in the shares of red, green and blue that they take away."""
-RED, RED_PENS = 0.22, 0.2
+RED, RED_PENS = 0.22, 0.05
 """Red ink takes away less than this share of red, and counts so much less: few people sign in it."""
 BLEED = 1.0
 """How far a colour spreads in a JPEG, in pixels."""
@@ -69,7 +69,8 @@ def by_colour(colours: Pixels, box: Box) -> Pen | None:
     # Left to the references, the choice could fall on a stamp that they all bear.
     *others, pen = sorted(drawings, key=_Drawing.pen_likeness)
     ringed = any(each.framed > FRAMED and each.weight > RARER_INK * pen.weight for each in others)
-    return Pen(pen.scan, ringed or bool(np.linalg.norm(inks[0] - inks[1]) > PLAINLY_UNLIKE))
+    plain = ringed or bool(np.linalg.norm(inks[0] - inks[1]) > PLAINLY_UNLIKE)
+    return Pen(pen.scan, plain and all(pen.weight > RARER_INK * each.weight for each in others))
 
 
 def _framed(ink: Pixels) -> float:
