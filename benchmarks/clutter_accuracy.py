@@ -17,10 +17,11 @@ import paraph
 from paraph.crops import signature_of
 from paraph.errors import NoSignature
 from paraph.evaluation.corpora import Corpus
+from paraph.ink.boxes import inked_part
 from paraph.ink.views import zoomed
 from paraph.synthesis.documents.ornaments import stamp
 from paraph.synthesis.documents.sheet import Sheet
-from paraph.synthesis.documents.supplies import invented_supplies, pick, trimmed
+from paraph.synthesis.documents.supplies import invented_supplies, pick
 
 BLUE, VIOLET, BLACK = (35, 55, 150), (115, 65, 175), (35, 35, 40)
 LEFT, BASELINE = 150, 330
@@ -33,7 +34,7 @@ def pictures(ink: np.ndarray, rng: np.random.Generator) -> dict[str, bytes]:
     rows, columns = ink.shape
     pen, beside, under, stamped = (Sheet(np.full((550, 950), 255, np.uint8), SUPPLIES, rng) for _ in range(4))
     pen.press(ink, LEFT, BASELINE - rows, 1)
-    date = trimmed(pick(rng, SUPPLIES.figures))
+    date = inked_part(pick(rng, SUPPLIES.figures))
     date = zoomed(date, min(rng.uniform(35, 55) / len(date), 260 / date.shape[1]))
     beside.press(date, LEFT + columns + rng.uniform(15, 90), BASELINE - len(date), 1)
     under.press(date, LEFT + columns / 3, BASELINE + 8, 1)

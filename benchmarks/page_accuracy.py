@@ -23,7 +23,7 @@ from paraph.errors import NoSignature
 from paraph.evaluation.corpora import Corpus, Kind
 from paraph.evaluation.detection import average_precision, hits
 from paraph.evaluation.metrics import equal_error_rate
-from paraph.ink.boxes import turned_with
+from paraph.ink.boxes import inked_part, turned_with
 from paraph.ink.skew import cut_level
 from paraph.ink.views import darkness, zoomed
 from paraph.reading import read
@@ -31,7 +31,7 @@ from paraph.signature import Box
 from paraph.synthesis.documents.capture import photographed, scanned
 from paraph.synthesis.documents.fields import CAPTIONS, fill, fill_figure
 from paraph.synthesis.documents.sheet import Document, Sheet
-from paraph.synthesis.documents.supplies import Supplies, invented_supplies, phrase, pick, trimmed
+from paraph.synthesis.documents.supplies import Supplies, invented_supplies, phrase, pick
 from paraph.training.detector.material import gray_of, labelled_pages
 
 CORPORA = Path(os.environ["PARAPH_CORPORA"])
@@ -261,7 +261,7 @@ def print_unsigned() -> None:
         text = pick(rng, [phrase(rng), pick(rng, CAPTIONS[:-2])])
         ink, size, weight = np.zeros((200, 1400), np.uint8), rng.integers(24, 70), rng.integers(300, 700)
         cv2.putText(ink, text, (20, 120), 220, face, size, weight)
-        taken.append(bool(paraph.find(scanned(250 - np.pad(trimmed(ink), rng.integers(10, 150, (2, 2))), rng))))
+        taken.append(bool(paraph.find(scanned(250 - np.pad(inked_part(ink), rng.integers(10, 150, (2, 2))), rng))))
     print(f"\nA typed name or caption alone, {len(taken)}: {np.mean(taken):.0%} taken for a signature")
 
 

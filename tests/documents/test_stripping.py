@@ -6,12 +6,12 @@ import paraph
 from paraph.crops import signature_of
 from paraph.errors import NoSignature
 from paraph.extraction import extract
+from paraph.ink.boxes import inked_part
 from paraph.ink.close_ups import close_up
 from paraph.ink.readings import ink_at
 from paraph.ink.views import zoomed
 from paraph.signature import Box
 from paraph.synthesis import Writer, scan
-from paraph.synthesis.documents.supplies import trimmed
 
 
 def line(paper):
@@ -113,7 +113,9 @@ def test_type_alone_is_seldom_taken_for_a_signature():
     inks = [
         cv2.putText(np.zeros((200, 900), np.uint8), t, (20, 120), cv2.FONT_HERSHEY_SIMPLEX, 1.5, 220) for t in texts
     ]
-    assert sum(bool(paraph.find(250 - np.pad(trimmed(ink), margin))) for ink in inks for margin in (15, 80, 500)) <= 1
+    assert (
+        sum(bool(paraph.find(250 - np.pad(inked_part(ink), margin))) for ink in inks for margin in (15, 80, 500)) <= 1
+    )
 
 
 @pytest.mark.parametrize("text", ["Rowan Alder", "HAZEL BIRCH"])

@@ -28,7 +28,9 @@ def cut[A: np.ndarray](pixels: A, box: Box) -> A:
 
 
 def inked_part(ink: Pixels) -> Pixels:
-    return cut(ink, Box(*cv2.boundingRect(ink))).copy()
+    """Blank paper stays whole."""
+    box = Box(*cv2.boundingRect(ink))
+    return cut(ink, box).copy() if box.width else ink
 
 
 def box_of(corners: Floats) -> Box:

@@ -58,9 +58,9 @@ def by_colour(colours: Pixels, box: Box) -> Pen | None:
     soft = cv2.GaussianBlur(dark.astype(np.float32), (0, 0), BLEED)
     first, second = cv2.split(cv2.transform(soft, np.linalg.pinv(inks.T)).clip(1e-3))
     gray = cv2.cvtColor(dark, cv2.COLOR_RGB2GRAY)
-    drawings = []
+    both, drawings = first + second, []
     for hue, own in zip(inks, (first, second), strict=True):
-        share = (own / (first + second) - OTHERS) / (OWN - OTHERS)
+        share = (own / both - OTHERS) / (OWN - OTHERS)
         with suppress(NoSignature):
             marks = Marks.at(255 - (gray * share.clip(0, 1)).astype(np.uint8), box)
             drawings.append(_Drawing(scan := marks.ink(), marks.weight(), _framed(scan.ink), bool(hue[0] < RED)))

@@ -6,12 +6,13 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+from paraph.ink.boxes import inked_part
 from paraph.ink.views import resized
 from paraph.signature import Pixels
 from paraph.synthesis.documents.fields import CAPTIONS, ruling, signing_place
 from paraph.synthesis.documents.ornaments import barcode, clouds, logo, padlock, security_paper, stamp
 from paraph.synthesis.documents.sheet import Area, Sheet
-from paraph.synthesis.documents.supplies import Supplies, digits, name, pick, trimmed, typeset, words
+from paraph.synthesis.documents.supplies import Supplies, digits, name, pick, typeset, words
 from paraph.synthesis.documents.wear import wear
 
 
@@ -64,7 +65,7 @@ def _underlined(ink: Pixels, rng: Generator) -> Pixels:
     points = np.rint(2 * (np.column_stack([x, y]) + margin)).astype(np.int32)
     tone = float(np.median(ink[margin:, margin:][:rows, :columns][solid > 0])) * rng.uniform(0.7, 1.15)
     cv2.polylines(stroke, [points], False, tone, max(1, round(2 * breadth * rng.uniform(0.6, 1)) - 1))
-    return trimmed(np.maximum(ink, resized(stroke, *ink.shape[::-1])))
+    return inked_part(np.maximum(ink, resized(stroke, *ink.shape[::-1])))
 
 
 def spoil(sheet: Sheet, signature: Area) -> None:

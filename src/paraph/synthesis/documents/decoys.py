@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+from paraph.ink.boxes import inked_part
 from paraph.ink.views import resized, turned, zoomed
 from paraph.signature import Pixels
 from paraph.synthesis.documents.capture import desk
@@ -13,7 +14,7 @@ from paraph.synthesis.documents.close_ups import CloseUp, close_up
 from paraph.synthesis.documents.fields import CAPTIONS, signing_place
 from paraph.synthesis.documents.ornaments import clouds, stamp
 from paraph.synthesis.documents.sheet import Sheet
-from paraph.synthesis.documents.supplies import Supplies, figure, name, pick, trimmed, words
+from paraph.synthesis.documents.supplies import Supplies, figure, name, pick, words
 
 
 def print_alone(supplies: Supplies, rng: Generator, width: int, height: int, share: float) -> CloseUp:
@@ -39,7 +40,7 @@ def _print(supplies: Supplies, rng: Generator) -> Pixels:
             for line in range(pick(rng, [1, 1, 1, 2])):
                 text = pick(rng, [pick(rng, CAPTIONS), name(rng), words(rng, int(rng.integers(1, 5))), figure(rng)])
                 sheet.print(text.upper() if sheet.chance(0.25) else text, 10 + 880 * align, 200 + 55 * line, 40, align)
-    ink = trimmed(cv2.bitwise_not(sheet.gray))
+    ink = inked_part(cv2.bitwise_not(sheet.gray))
     return resized(ink, ink.shape[1] * np.exp(rng.normal(0, 0.1)), ink.shape[0])
 
 

@@ -4,10 +4,11 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+from paraph.ink.boxes import inked_part
 from paraph.ink.views import resized, turned
 from paraph.signature import Pixels
 from paraph.synthesis.documents.sheet import Sheet
-from paraph.synthesis.documents.supplies import digits, name, pick, trimmed, typeset
+from paraph.synthesis.documents.supplies import digits, name, pick, typeset
 
 STAMPS = ["RECEIVED", "PAID", "APPROVED", "A/C PAYEE", "COPY", "CLEARED", "For and on behalf of", "Director"]
 
@@ -107,7 +108,7 @@ def stamp(sheet: Sheet, x: float, y: float, width: float) -> None:
     rng, typeface = sheet.rng, pick(sheet.rng, sheet.supplies.typefaces)
     ink = np.zeros((240, 240), np.uint8)
     for row, text in enumerate([pick(rng, STAMPS), digits(rng, "## JAN 20##"), name(rng)][: rng.integers(1, 4)]):
-        ink[75 + 32 * row :][:24, 30:210] = resized(trimmed(typeset(text, typeface)), 180, 24)
+        ink[75 + 32 * row :][:24, 30:210] = resized(inked_part(typeset(text, typeface)), 180, 24)
     match rng.integers(3):
         case 0:
             for radius in (116, 108)[: rng.integers(1, 3)]:

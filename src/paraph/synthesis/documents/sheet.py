@@ -7,9 +7,10 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+from paraph.ink.boxes import inked_part
 from paraph.ink.views import resized, turned
 from paraph.signature import Floats, Pixels
-from paraph.synthesis.documents.supplies import Supplies, pick, trimmed, typeset
+from paraph.synthesis.documents.supplies import Supplies, pick, typeset
 
 type Area = tuple[float, float, float, float]
 """Left, top, width and height, in pixels."""
@@ -109,4 +110,4 @@ class Sheet:
         ink = cv2.convertScaleAbs(ink, alpha=self.rng.uniform(1, 1.7) * 255 / max(1, int(ink.max())))
         if self.chance(0.25):
             ink = cv2.dilate(ink, np.ones((round(self.unit * self.rng.uniform(1.5, 3)),) * 2, np.uint8))
-        return trimmed(ink)
+        return inked_part(ink)

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.random import Generator
 from PIL import Image, ImageDraw, ImageFont
 
+from paraph.ink.boxes import inked_part
 from paraph.ink.drawing import draw
 from paraph.ink.views import zoomed
 from paraph.signature import Pixels
@@ -71,11 +72,6 @@ def typeset(text: str, typeface: Path) -> Pixels:
     return np.hstack([_word(word, typeface) for word in text.split(" ")])
 
 
-def trimmed(ink: Pixels) -> Pixels:
-    x, y, width, height = cv2.boundingRect(ink)
-    return ink[y : y + height, x : x + width] if width else ink
-
-
 def lettered(text: str, typeface: Path, rng: Generator) -> Pixels:
     """A script typeface, slanted and shaken until it passes for handwriting."""
     ink = np.pad(typeset(text, typeface), 12)
@@ -84,7 +80,7 @@ def lettered(text: str, typeface: Path, rng: Generator) -> Pixels:
     shake = rng.normal(0, rng.uniform(1, 2.6), (4, columns // 16 + 2, 2)).astype(np.float32)
     shake = cv2.resize(shake, (columns, rows), interpolation=cv2.INTER_CUBIC)
     slant = rng.uniform(-0.15, 0.4) * (y - rows / 2)
-    return trimmed(cv2.remap(ink, x + slant + shake[..., 0], y + shake[..., 1], cv2.INTER_LINEAR))
+    return inked_part(cv2.remap(ink, x + slant + shake[..., 0], y + shake[..., 1], cv2.INTER_LINEAR))
 
 
 @dataclass(frozen=True)
